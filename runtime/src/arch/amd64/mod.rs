@@ -1,0 +1,65 @@
+//! x86-64. The GS base points at the running thread's record.
+
+use core::arch::asm;
+use llgo_abi::Closure;
+
+/// What a frame pointer points at. The chain crosses stack segments and leads from the system stack
+/// back to the goroutine's, through frames whose addresses are not Go code. It ends with null.
+#[repr(C)]
+pub struct FrameRecord {
+    pub caller: *const FrameRecord,
+    pub return_address: usize,
+}
+
+/// The frame of the function into which this is inlined.
+#[inline(always)]
+pub fn frame_pointer() -> *const FrameRecord {
+    let frame;
+    // SAFETY: it only reads a register.
+    unsafe { asm!("mov {}, rbp", out(reg) frame, options(nomem, nostack, preserves_flags)) };
+    frame
+}
+
+/// A word of the running thread's record. It is read anew each time, as goroutines change threads.
+#[inline(always)]
+pub fn thread_word<const OFFSET: usize>() -> usize {
+    let word;
+    // SAFETY: every thread sets its GS base before it runs other code of ours.
+    unsafe {
+        asm!("mov {}, gs:[{offset}]", out(reg) word, offset = const OFFSET,
+            options(readonly, nostack, preserves_flags));
+    }
+    word
+}
+
+/// Calls a Go func value that takes up to four integer or pointer words. Gives its first two result words.
+#[inline(always)]
+pub unsafe fn call_closure_with(closure: *const Closure, arguments: [usize; 4]) -> (usize, usize) {
+    let (first, second);
+    // SAFETY: Go functions preserve the registers that C functions do; the caller vouches for the signature.
+    unsafe {
+        asm!("call [r10]", in("r10") closure, in("rdi") arguments[0], in("rsi") arguments[1],
+            inlateout("rdx") arguments[2] => second, in("rcx") arguments[3], lateout("rax") first, clobber_abi("C"));
+    }
+    (first, second)
+}
+
+/// Calls a Go `func()`, which must not be nil.
+#[inline(always)]
+pub unsafe fn call_closure(closure: *const Closure) {
+    // SAFETY: as in `call_closure_with`.
+    unsafe { asm!("call [r10]", in("r10") closure, clobber_abi("C")) };
+}
+
+/// A Linux system call. Failure is a negated `errno`.
+#[inline(always)]
+pub unsafe fn syscall(number: usize, arguments: [usize; 6]) -> isize {
+    let result;
+    // SAFETY: the caller vouches for what the call does.
+    unsafe {
+        asm!("syscall", inlateout("rax") number => result, in("rdi") arguments[0], in("rsi") arguments[1],
+            in("rdx") arguments[2], in("r10") arguments[3], in("r8") arguments[4], in("r9") arguments[5],
+            lateout("rcx") _, lateout("r11") _, options(nostack));
+    }
+    result
+}

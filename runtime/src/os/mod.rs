@@ -1,0 +1,6 @@
+//! Everything that depends on the operating system. Each port offers the same names.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "linux")]
+pub use linux::*;

@@ -1,0 +1,8 @@
+//! Clocks and timers.
+
+pub mod timer;
+
+/// Nanoseconds on the monotonic clock.
+pub fn nanotime() -> i64 {
+    unimplemented!("time::nanotime")
+}
