@@ -1,0 +1,186 @@
+package main
+
+// The language orders a statement's calls and receives, but not its reads of variables.
+// go/ssa reads from left to right. gc first takes the steps of a statement (calls, receives and a
+// few other operations), each with its own operands, and reads the rest afterwards. Programs rely on that.
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// A step is an expression that gc evaluates ahead of the statement around it.
+type step struct {
+	expr ast.Expr
+	// unit is the statement, or the part of one, that is evaluated as a whole.
+	unit ast.Node
+	// endsInStore marks new(value), whose last instruction is a store.
+	endsInStore bool
+}
+
+func within(node ast.Node, pos token.Pos) bool { return node.Pos() <= pos && pos < node.End() }
+
+// noteStep records the node if it is a step, under the position that go/ssa gives its instruction.
+func (facts *syntaxFacts) noteStep(info *types.Info, node ast.Node, ancestors []ast.Node) {
+	var pos token.Pos
+	endsInStore := false
+	switch node := node.(type) {
+	case *ast.CallExpr:
+		if !info.Types[node.Fun].IsType() || isStringToSlice(info, node) {
+			pos, endsInStore = node.Lparen, builtinName(info, node) == "new"
+		}
+	case *ast.SliceExpr:
+		pos = node.Lbrack
+	case *ast.TypeAssertExpr:
+		pos = node.Lparen
+	case *ast.UnaryExpr:
+		if node.Op == token.ARROW {
+			pos = node.OpPos
+		}
+	}
+	if pos.IsValid() {
+		facts.steps[pos] = step{node.(ast.Expr), unitOf(info, node, ancestors), endsInStore}
+	}
+}
+
+func isStringToSlice(info *types.Info, conversion *ast.CallExpr) bool {
+	_, toSlice := info.TypeOf(conversion).Underlying().(*types.Slice)
+	return toSlice && hasKind(info.TypeOf(conversion.Args[0]), types.String)
+}
+
+func unitOf(info *types.Info, node ast.Node, ancestors []ast.Node) ast.Node {
+	for i, parent := range slices.Backward(ancestors) {
+		switch parent := parent.(type) {
+		case *ast.AssignStmt, *ast.ExprStmt, *ast.ReturnStmt, *ast.IncDecStmt, *ast.GoStmt, *ast.DeferStmt, *ast.SendStmt:
+			if clause, ok := ancestors[i-1].(*ast.CommClause); ok && clause.Comm == parent {
+				return node
+			}
+			return parent
+		case *ast.ValueSpec:
+			if _, local := ancestors[i-2].(*ast.DeclStmt); local {
+				return parent
+			}
+			return node
+		case *ast.BinaryExpr:
+			if parent.Op == token.LAND || parent.Op == token.LOR {
+				return node
+			}
+		case *ast.CompositeLit:
+			if _, isMap := info.TypeOf(parent).Underlying().(*types.Map); isMap {
+				return node
+			}
+		case ast.Stmt:
+			return node
+		}
+		node = parent
+	}
+	return node
+}
+
+// sourcePos is the position of the syntax that an instruction came from, if go/ssa kept it.
+func sourcePos(instr ssa.Instruction) token.Pos {
+	if store, ok := instr.(*ssa.Store); ok {
+		// The store of a variadic argument has the position of the value's declaration.
+		if element, ok := store.Addr.(*ssa.IndexAddr); ok {
+			if array, ok := element.X.(*ssa.Alloc); ok && array.Comment == "varargs" {
+				return token.NoPos
+			}
+		}
+	}
+	return instr.Pos()
+}
+
+func (facts *syntaxFacts) stepOf(instr ssa.Instruction) (s step, ok bool) {
+	switch instr := instr.(type) {
+	case *ssa.Call, *ssa.Slice, *ssa.TypeAssert, *ssa.Convert, *ssa.MakeSlice, *ssa.MakeMap, *ssa.MakeChan:
+		s, ok = facts.steps[instr.Pos()]
+	case *ssa.UnOp:
+		s, ok = facts.steps[instr.Pos()]
+		ok = ok && instr.Op == token.ARROW
+	case *ssa.Store:
+		s = facts.steps[sourcePos(instr)]
+		ok = s.endsInStore
+	}
+	return s, ok
+}
+
+// inGcOrder returns a block's instructions with each step ahead of the reads that precede it in its unit.
+func (facts *syntaxFacts) inGcOrder(instrs []ssa.Instruction) []ssa.Instruction {
+	ordered := make([]ssa.Instruction, 0, len(instrs))
+	// Instructions before this index have their final place.
+	settled := 0
+	for _, instr := range instrs {
+		s, isStep := facts.stepOf(instr)
+		if !isStep {
+			ordered = append(ordered, instr)
+			if _, isPhi := instr.(*ssa.Phi); isPhi {
+				settled = len(ordered)
+			}
+			continue
+		}
+		unit := settled + unitStart(ordered[settled:], s)
+		operands := unit + operandsStart(ordered[unit:], instr, s)
+		late := slices.Clone(ordered[unit:operands])
+		if len(late) > maxDelayed {
+			late = nil
+		}
+		ordered = append(slices.Delete(ordered, operands-len(late), operands), instr)
+		settled = len(ordered)
+		ordered = append(ordered, late...)
+	}
+	return ordered
+}
+
+// maxDelayed keeps a literal with thousands of calls in it from taking quadratic time, and from
+// keeping all of their results alive at once.
+const maxDelayed = 256
+
+// operandsStart returns the index at which the instructions that serve the step begin.
+func operandsStart(before []ssa.Instruction, instr ssa.Instruction, s step) int {
+	start := slices.IndexFunc(before, func(earlier ssa.Instruction) bool { return within(s.expr, sourcePos(earlier)) })
+	if start < 0 {
+		start = len(before)
+	}
+	// Conversions have no position, and are known by their use.
+	used := map[ssa.Value]bool{}
+	var operands []*ssa.Value
+	noteOperands := func(user ssa.Instruction) {
+		operands = user.Operands(operands[:0])
+		for _, operand := range operands {
+			used[*operand] = true
+		}
+	}
+	noteOperands(instr)
+	noted := len(before)
+	for i, earlier := range slices.Backward(before) {
+		if value, ok := earlier.(ssa.Value); i >= start || ok && used[value] {
+			for ; noted > i; noted-- {
+				noteOperands(before[noted-1])
+			}
+			start = min(start, i)
+		}
+	}
+	return start
+}
+
+// unitStart returns the index from which all instructions belong to the step's unit.
+func unitStart(before []ssa.Instruction, s step) int {
+	start := len(before)
+	for i, earlier := range slices.Backward(before) {
+		pos := sourcePos(earlier)
+		if !pos.IsValid() {
+			continue
+		}
+		if !within(s.unit, pos) {
+			break
+		}
+		if _, allocates := earlier.(*ssa.Alloc); !allocates {
+			start = i
+		}
+	}
+	return start
+}
