@@ -1,6 +1,6 @@
 // Export type-checks one Go package and writes its SSA for llgo-rs.
 //
-// It reads a request as JSON on standard input. It exits with 1 after printing the faults of the
+// Its argument names a file that holds a request as JSON. It exits with 1 after printing the faults of the
 // package to standard error, and with 2 if it fails for any other reason.
 package main
 
@@ -54,10 +54,9 @@ func main() {
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(collectAboveBytes)
 
-	var req request
-	err := json.NewDecoder(os.Stdin).Decode(&req)
+	req, err := readRequest(os.Args[1:])
 	if err == nil {
-		err = run(&req)
+		err = run(req)
 	}
 	if err == nil {
 		return
@@ -67,6 +66,17 @@ func main() {
 		os.Exit(1)
 	}
 	os.Exit(2)
+}
+
+func readRequest(args []string) (req *request, err error) {
+	if len(args) != 1 {
+		return nil, errors.New("usage: export request.json")
+	}
+	text, err := os.ReadFile(args[0])
+	if err == nil {
+		err = json.Unmarshal(text, &req)
+	}
+	return req, err
 }
 
 // run exports the package. Its syntax foretells most of the generic bodies that it needs;

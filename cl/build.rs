@@ -1,0 +1,32 @@
+//! Names the compiler by a hash of what turns SSA into objects, so that other edits keep the build cache.
+
+use std::{env, error::Error, fs, path::Path, process::Command};
+
+const SHAPES_OBJECTS: [&str; 4] = ["../ssa/src", "../runtime/abi/src", "src/passes", "src/lower"];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut identity = blake3::Hasher::new();
+    for folder in SHAPES_OBJECTS {
+        println!("cargo::rerun-if-changed={folder}");
+        for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                identity.update(entry.path().as_os_str().as_encoded_bytes());
+                identity.update(blake3::hash(&fs::read(entry.path())?).as_bytes());
+            }
+        }
+    }
+    identity.update(&llvm_version()?);
+    println!("cargo::rustc-env=LLGO_COMPILER_IDENTITY={}", identity.finalize());
+    Ok(())
+}
+
+/// Asks the `llvm-config` that `llvm-sys` would.
+fn llvm_version() -> Result<Vec<u8>, &'static str> {
+    const PREFIX: &str = "LLVM_SYS_221_PREFIX";
+    println!("cargo::rerun-if-env-changed={PREFIX}");
+    let prefixed = env::var_os(PREFIX).map(|prefix| Path::new(&prefix).join("bin/llvm-config"));
+    let mut candidates = prefixed.into_iter().chain(["llvm-config-22".into(), "llvm-config".into()]);
+    let output = candidates.find_map(|tool| Command::new(tool).arg("--version").output().ok());
+    Ok(output.ok_or("LLVM 22 is not installed: run scripts/setup")?.stdout)
+}

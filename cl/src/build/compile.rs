@@ -1,0 +1,156 @@
+//! The two stages of compiling a package. The front ends with what importers need; the back runs LLVM.
+
+use super::{Build, export::Exported};
+use crate::{
+    PackageId,
+    cache::{Cache, Digest, Entry},
+    error::{AtPath, Error, Result},
+    lower,
+    passes::{self, Summaries, Summary},
+};
+use llgo_ssa::ir::{self, codec};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use std::{
+    fs,
+    sync::{Arc, OnceLock},
+};
+
+/// A hash of the code that turns SSA into objects.
+pub const COMPILER_IDENTITY: &str = env!("LLGO_COMPILER_IDENTITY");
+
+const SUMMARY: &str = "summary";
+
+/// What the front stage of a package leaves for its importers and for the link.
+pub struct Interface {
+    pub exported: Exported,
+    /// Covers everything that shapes the package's objects.
+    pub key: Digest,
+    pub record: Record,
+    /// Covers the summaries of the package and of all that it imports.
+    summaries_digest: Digest,
+    summary: OnceLock<Result<Summary>>,
+}
+
+/// Stored last, when the package's objects are.
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    summary: Digest,
+    /// The function that initializes the package, if it has anything to do.
+    pub init_symbol: Option<Arc<str>>,
+}
+
+/// The files that LLVM's output is kept in.
+pub struct Objects {
+    pub code: Entry,
+    pub tables: Entry,
+    llvm_ir: Entry,
+}
+
+impl Objects {
+    pub fn at(cache: &Cache, key: Digest) -> Self {
+        Self { code: cache.entry(key, "o"), tables: cache.entry(key, "tables.o"), llvm_ir: cache.entry(key, "ll") }
+    }
+
+    pub fn exist(&self) -> bool {
+        self.code.exists() && self.tables.exists()
+    }
+
+    pub fn write(&self, compiled: &lower::Compiled) -> Result<()> {
+        self.code.write(&compiled.code)?;
+        self.tables.write(&compiled.tables)?;
+        compiled.llvm_ir.as_ref().map_or(Ok(()), |text| self.llvm_ir.write(text.as_bytes()))
+    }
+}
+
+/// The summaries of a package's dependencies, each read when it is first asked for.
+struct Dependencies<'a> {
+    cache: &'a Cache,
+    interfaces: FxHashMap<&'a str, &'a Interface>,
+}
+
+impl Summaries for Dependencies<'_> {
+    fn get(&self, package_path: &str) -> Option<&Summary> {
+        let interface = self.interfaces.get(package_path)?;
+        let read = || decode(&self.cache.entry(interface.record.summary, SUMMARY));
+        interface.summary.get_or_init(read).as_ref().ok()
+    }
+}
+
+impl Dependencies<'_> {
+    /// Code that was optimised without a summary that it asked for must not be kept.
+    fn check_all_were_read(&self) -> Result<()> {
+        let failure = self.interfaces.values().find_map(|interface| interface.summary.get()?.as_ref().err());
+        failure.map_or(Ok(()), |error| Err(Error::Setup(error.to_string())))
+    }
+}
+
+fn decode<T: serde::de::DeserializeOwned>(entry: &Entry) -> Result<T> {
+    codec::decode(&entry.read()?)
+        .map_err(|error| Error::Setup(format!("{}: {error}; remove the file and build again", entry.path().display())))
+}
+
+impl Build<'_> {
+    /// Also returns the package's SSA, unless the cache has its objects.
+    pub(super) fn front(&self, id: PackageId) -> Result<(Interface, Option<ir::Package>)> {
+        let (package, cache, config) = (&self.graph[id], &self.session.cache, &self.session.config);
+        let exported = self.export(id)?;
+        let imported: Vec<_> = package.imports.iter().map(|&id| self.interface(id).summaries_digest).collect();
+        let key = Digest::of(&(COMPILER_IDENTITY, config.level as u8, exported.ssa_digest, &imported));
+
+        let objects = Objects::at(cache, key);
+        let is_whole = |record: &Record| {
+            let has_llvm_ir = config.llvm_folder.is_none() || objects.llvm_ir.exists();
+            has_llvm_ir && objects.exist() && cache.entry(record.summary, SUMMARY).exists()
+        };
+        let (record, summary, ssa) = match self.record_entry(key).load().filter(is_whole) {
+            Some(record) => {
+                self.copy_llvm_ir(id, &objects)?;
+                (record, OnceLock::new(), None)
+            }
+            None => {
+                let (summary, ssa) = self.run_passes(id, &exported)?;
+                let init_symbol = summary.init_symbol.clone().filter(|_| summary.needs_init);
+                let record = Record { summary: cache.insert(SUMMARY, &codec::encode(&summary))?, init_symbol };
+                (record, OnceLock::from(Ok(summary)), Some(ssa))
+            }
+        };
+        let summaries_digest = Digest::of(&(record.summary, imported));
+        Ok((Interface { exported, key, record, summaries_digest, summary }, ssa))
+    }
+
+    fn record_entry(&self, key: Digest) -> Entry {
+        self.session.cache.entry(key, "compiled")
+    }
+
+    fn run_passes(&self, id: PackageId, exported: &Exported) -> Result<(Summary, ir::Package)> {
+        if self.session.config.print_packages {
+            eprintln!("{}", self.graph[id].import_path());
+        }
+        let mut ssa = decode(&exported.ssa)?;
+        let closure = self.graph.closure(&self.graph[id].imports).into_iter();
+        let interfaces = closure.map(|id| (self.graph[id].symbol_path(), self.interface(id))).collect();
+        let dependencies = Dependencies { cache: &self.session.cache, interfaces };
+        let summary = passes::run(&mut ssa, &dependencies, self.session.config.level);
+        dependencies.check_all_were_read()?;
+        Ok((summary, ssa))
+    }
+
+    pub(super) fn back(&self, id: PackageId, ssa: &ir::Package) -> Result<()> {
+        let (config, interface) = (&self.session.config, self.interface(id));
+        let options =
+            lower::Options { level: config.level, emit_ir: config.llvm_folder.is_some(), verify: config.verify };
+        let compiled = lower::compile(ssa, &options).map_err(|error| Error::Source(error.to_string()))?;
+        let objects = Objects::at(&self.session.cache, interface.key);
+        objects.write(&compiled)?;
+        self.record_entry(interface.key).store(&interface.record)?;
+        self.copy_llvm_ir(id, &objects)
+    }
+
+    fn copy_llvm_ir(&self, id: PackageId, objects: &Objects) -> Result<()> {
+        let Some(folder) = &self.session.config.llvm_folder else { return Ok(()) };
+        let file = folder.join(format!("{}.ll", self.graph[id].import_path()));
+        fs::create_dir_all(file.parent().unwrap_or(folder)).at(folder)?;
+        fs::copy(objects.llvm_ir.path(), &file).map(drop).at(file)
+    }
+}

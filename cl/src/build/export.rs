@@ -1,0 +1,156 @@
+//! Runs the Go helper on a package, unless the cache has its output.
+
+use super::Build;
+use crate::{
+    Package, PackageId,
+    cache::{Digest, Entry},
+    error::{AtPath, Error, Result},
+    tools::error_text,
+};
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+const EXPORT_DATA: &str = "types";
+const SSA: &str = "ssa";
+
+/// The helper's exit status for faults in the source.
+const SOURCE_FAULT: i32 = 1;
+
+/// What the helper wrote for a package.
+pub struct Exported {
+    export_data: Entry,
+    /// Covers the export data of the package and of all that it imports.
+    types_digest: Digest,
+    pub ssa: Entry,
+    pub ssa_digest: Digest,
+}
+
+/// The hashes under which the helper's two outputs are stored.
+#[derive(Serialize, Deserialize)]
+struct Record {
+    export_data: Digest,
+    ssa: Digest,
+}
+
+/// The `request` of `cmd/export`.
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct Request<'a> {
+    #[serde(flatten)]
+    settings: &'a Settings<'a>,
+    files: Vec<InputFile<'a>>,
+    embed_files: Vec<InputFile<'a>>,
+    dependencies: Vec<Dependency<'a>>,
+    export_output: &'a Path,
+    #[serde(rename = "SSAOutput")]
+    ssa_output: &'a Path,
+}
+
+/// The part of a request that names no files.
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct Settings<'a> {
+    path: &'a str,
+    go_version: String,
+    imports: &'a BTreeMap<String, String>,
+    complete: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct InputFile<'a> {
+    name: &'a Path,
+    path: PathBuf,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct Dependency<'a> {
+    path: &'a str,
+    export: &'a Path,
+}
+
+fn embed_files(package: &Package) -> impl Iterator<Item = InputFile<'_>> {
+    package.listed.embed_files.iter().map(|name| InputFile { name: name.as_ref(), path: package.listed.dir.join(name) })
+}
+
+/// The name and hash of each file that the helper reads.
+fn input_digests(package: &Package) -> Result<Vec<(&Path, Digest)>> {
+    let sources = package.sources.iter().map(|source| Ok((&*source.path, Digest::of_bytes(&source.read()?))));
+    let embedded =
+        embed_files(package).map(|file| Ok((file.name, Digest::of_bytes(&fs::read(&file.path).at(file.path)?))));
+    sources.chain(embedded).collect()
+}
+
+impl Build<'_> {
+    pub(super) fn export(&self, id: PackageId) -> Result<Exported> {
+        let (package, cache) = (&self.graph[id], &self.session.cache);
+        let settings = Settings {
+            path: package.symbol_path(),
+            go_version: package.language_version(),
+            imports: &package.import_paths,
+            complete: !package.listed.standard && package.listed.s_files.is_empty(),
+        };
+        let imported: Vec<_> = package.imports.iter().map(|&id| self.interface(id).exported.types_digest).collect();
+        let inputs = input_digests(package)?;
+        let key = Digest::of(&(Digest::of_asset(&self.session.bundle.helper), &settings, &inputs, &imported));
+        let entry = cache.entry(key, "exported");
+
+        let locate = |record: Record| Exported {
+            export_data: cache.entry(record.export_data, EXPORT_DATA),
+            types_digest: Digest::of(&(record.export_data, &imported)),
+            ssa: cache.entry(record.ssa, SSA),
+            ssa_digest: record.ssa,
+        };
+        if let Some(found) = entry.load().map(locate).filter(|found| found.export_data.exists() && found.ssa.exists()) {
+            return Ok(found);
+        }
+        let record = self.run_helper(id, &settings)?;
+        // A file that was saved meanwhile may have been read in either state.
+        if input_digests(package)? == inputs {
+            entry.store(&record)?;
+        }
+        Ok(locate(record))
+    }
+
+    fn run_helper(&self, id: PackageId, settings: &Settings) -> Result<Record> {
+        let (package, cache) = (&self.graph[id], &self.session.cache);
+        let (request_file, export_output, ssa_output) =
+            (cache.scratch_file()?, cache.scratch_file()?, cache.scratch_file()?);
+        let files = package.sources.iter().map(|source| {
+            let path = source.bundled.map_or_else(|| Ok(source.path.clone()), |bytes| cache.file_of("go", bytes))?;
+            Ok(InputFile { name: &source.path, path })
+        });
+        let dependencies = self.graph.closure(&package.imports).into_iter().map(|id| Dependency {
+            path: self.graph[id].symbol_path(),
+            export: self.interface(id).exported.export_data.path(),
+        });
+        let request = Request {
+            settings,
+            files: files.collect::<Result<_>>()?,
+            embed_files: embed_files(package).collect(),
+            dependencies: dependencies.collect(),
+            export_output: export_output.path(),
+            ssa_output: ssa_output.path(),
+        };
+        fs::write(&request_file, serde_json::to_vec(&request).at(&request_file)?).at(&request_file)?;
+
+        let output = self.session.tools.run(Command::new(&self.helper).arg(request_file.path()))?;
+        match output.status.code() {
+            Some(0) => Ok(Record {
+                export_data: cache.insert(EXPORT_DATA, &fs::read(&export_output).at(&export_output)?)?,
+                ssa: cache.insert(SSA, &fs::read(&ssa_output).at(&ssa_output)?)?,
+            }),
+            Some(SOURCE_FAULT) => {
+                let lines: Vec<_> = package.cgo_diagnostic().into_iter().chain([error_text(&output)]).collect();
+                Err(Error::Source(lines.join("\n")))
+            }
+            _ => Err(Error::internal(package.import_path(), error_text(&output))),
+        }
+    }
+}

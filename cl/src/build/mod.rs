@@ -1,0 +1,146 @@
+//! Compiles a graph of packages in parallel.
+//!
+//! A package's front stage starts when those of its imports are done. Nothing but the link waits
+//! for a back stage.
+
+mod compile;
+mod export;
+mod queue;
+
+pub(crate) use compile::{COMPILER_IDENTITY, Objects};
+
+use crate::{
+    Graph, PackageId, Session, cache,
+    error::{Error, Result},
+};
+use compile::Interface;
+use llgo_ssa::ir;
+use std::{
+    collections::BTreeMap,
+    panic::{self, AssertUnwindSafe},
+    path::PathBuf,
+    sync::{
+        Mutex, MutexGuard, OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+/// About how many times longer a package's back stage takes than its front stage.
+const BACK_COST: u64 = 8;
+
+/// A graph whose packages are all in the cache, once [`Session::build`] has returned it.
+pub struct Build<'a> {
+    pub(crate) session: &'a Session,
+    pub(crate) graph: &'a Graph,
+    helper: PathBuf,
+    nodes: Vec<Node>,
+    failures: Mutex<BTreeMap<PackageId, Error>>,
+}
+
+#[derive(Default)]
+struct Node {
+    importers: Vec<PackageId>,
+    /// How many imports have not finished their front stage.
+    waiting_for: AtomicUsize,
+    /// The longest chain of work, in bytes of source, that starts with each stage.
+    front_urgency: u64,
+    back_urgency: u64,
+    interface: OnceLock<Interface>,
+    /// Held between the stages.
+    ssa: Mutex<Option<ir::Package>>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Task {
+    urgency: u64,
+    package: PackageId,
+    stage: Stage,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    Front,
+    Back,
+}
+
+impl Session {
+    /// Compiles each package of the graph that the cache lacks.
+    pub fn build<'a>(&'a self, graph: &'a Graph) -> Result<Build<'a>> {
+        // A file cannot be run while it is open for writing, as it would be in a child that another thread forks.
+        let helper = self.cache.unpack(cache::EXECUTABLE, &self.bundle.helper)?;
+        let build = Build { session: self, graph, helper, nodes: plan(graph), failures: Mutex::default() };
+        let leaves = graph.ids().filter(|&id| graph[id].imports.is_empty()).map(|id| build.front_task(id));
+        queue::run(self.config.jobs, leaves.collect(), |task| build.attempt(task))?;
+
+        let failures = std::mem::take(&mut *locked(&build.failures));
+        let merged = failures.into_values().reduce(|first, next| Error::Source(format!("{first}\n{next}")));
+        merged.map_or(Ok(build), Err)
+    }
+}
+
+fn plan(graph: &Graph) -> Vec<Node> {
+    let mut nodes: Vec<Node> = graph.ids().map(|_| Node::default()).collect();
+    for id in graph.ids().rev() {
+        let size: u64 = graph[id].sources.iter().map(|source| source.size()).sum();
+        let after_importers = nodes[id.0].importers.iter().map(|importer| nodes[importer.0].front_urgency).max();
+        let node = &mut nodes[id.0];
+        node.back_urgency = size * BACK_COST;
+        node.front_urgency = size + node.back_urgency.max(after_importers.unwrap_or(0));
+        node.waiting_for = graph[id].imports.len().into();
+        for import in &graph[id].imports {
+            nodes[import.0].importers.push(id);
+        }
+    }
+    nodes
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("no work is done under the lock")
+}
+
+impl Build<'_> {
+    pub(crate) fn interface(&self, id: PackageId) -> &Interface {
+        self.nodes[id.0].interface.get().expect("a package waits for the front stages of its imports")
+    }
+
+    fn front_task(&self, package: PackageId) -> Task {
+        Task { urgency: self.nodes[package.0].front_urgency, package, stage: Stage::Front }
+    }
+
+    /// Returns the tasks that have become ready. The importers of a package that fails never do.
+    fn attempt(&self, task: Task) -> Vec<Task> {
+        let crashed = |_| Err(Error::internal(self.graph[task.package].import_path(), "the compiler crashed"));
+        panic::catch_unwind(AssertUnwindSafe(|| self.perform(&task))).unwrap_or_else(crashed).unwrap_or_else(|error| {
+            locked(&self.failures).insert(task.package, error);
+            Vec::new()
+        })
+    }
+
+    fn perform(&self, task: &Task) -> Result<Vec<Task>> {
+        let (package, node) = (task.package, &self.nodes[task.package.0]);
+        let mut ready = Vec::new();
+        match task.stage {
+            Stage::Front => {
+                let (interface, ssa) = self.front(package)?;
+                node.interface.get_or_init(|| interface);
+                if ssa.is_some() {
+                    *locked(&node.ssa) = ssa;
+                    ready.push(Task { urgency: node.back_urgency, package, stage: Stage::Back });
+                }
+                for &importer in &node.importers {
+                    if self.nodes[importer.0].waiting_for.fetch_sub(1, Ordering::AcqRel) == 1 {
+                        ready.push(self.front_task(importer));
+                    }
+                }
+            }
+            Stage::Back => {
+                let ssa = locked(&node.ssa).take().expect("the front stage left the SSA");
+                // After a failure, only the search for more faults in the source is worth waiting for.
+                if locked(&self.failures).is_empty() {
+                    self.back(package, &ssa)?;
+                }
+            }
+        }
+        Ok(ready)
+    }
+}

@@ -1,0 +1,102 @@
+//! Asks `go list` which packages and files make up a build.
+
+use crate::{
+    Session,
+    error::{Error, Result},
+    tools::error_text,
+};
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    process::{Command, Stdio},
+};
+
+const FIELDS: &str = "-json=ImportPath,Name,Dir,Standard,DepOnly,Match,Module,GoFiles,IgnoredGoFiles,SFiles,\
+                      EmbedFiles,Imports,ImportMap,DefaultGODEBUG,Error";
+
+/// One package, as `go help list` describes it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub struct Listed {
+    pub import_path: String,
+    pub name: String,
+    pub dir: PathBuf,
+    pub standard: bool,
+    pub dep_only: bool,
+    pub r#match: Vec<String>,
+    pub module: Option<Module>,
+    pub go_files: Vec<String>,
+    pub ignored_go_files: Vec<String>,
+    pub s_files: Vec<String>,
+    pub embed_files: Vec<String>,
+    pub imports: Vec<String>,
+    pub import_map: BTreeMap<String, String>,
+    #[serde(rename = "DefaultGODEBUG")]
+    pub default_godebug: String,
+    pub error: Option<ListError>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub struct Module {
+    pub path: String,
+    pub version: String,
+    pub sum: String,
+    pub go_version: String,
+    pub replace: Option<Box<Module>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub struct ListError {
+    pub err: String,
+}
+
+/// A question for `go list`.
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub patterns: &'a [String],
+    /// Added to the user's.
+    pub extra_tags: &'a [String],
+    pub with_dependencies: bool,
+}
+
+impl<'a> Query<'a> {
+    pub fn new(patterns: &'a [String]) -> Self {
+        Self { patterns, extra_tags: &[], with_dependencies: false }
+    }
+
+    fn command(&self, session: &Session, flags: &[&str]) -> Command {
+        let mut command = session.tools.go();
+        command.args(["list", "-pgo=off", "-buildvcs=false"]).args(flags);
+        if self.with_dependencies {
+            command.arg("-deps");
+        }
+        let tags = [&session.config.tags, self.extra_tags].concat();
+        if !tags.is_empty() {
+            command.arg(format!("-tags={}", tags.join(",")));
+        }
+        command.arg("--").args(self.patterns);
+        command
+    }
+
+    /// A package that cannot be loaded is listed with its error.
+    pub fn list(&self, session: &Session) -> Result<Vec<Listed>> {
+        // Downloads and warnings are the user's to see as they happen.
+        let output = session.tools.run(self.command(session, &["-e", FIELDS]).stderr(Stdio::inherit()))?;
+        if !output.status.success() {
+            return Err(Error::Setup("cannot load the packages".into()));
+        }
+        let packages = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
+        packages.map(|package| package.map_err(|error| Error::internal("go list", error))).collect()
+    }
+
+    /// The errors of the packages in `go`'s own words, with their positions and chains of imports.
+    pub fn explain_failure(&self, session: &Session) -> Error {
+        match session.tools.run(&mut self.command(session, &[FIELDS])) {
+            Ok(output) => Error::Source(error_text(&output)),
+            Err(error) => error,
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! What one run of the compiler is told, and what it finds on the machine.
+
+use crate::{Bundle, OptLevel, Result, cache::Cache, tools::Tools};
+use std::{num::NonZeroUsize, path::PathBuf};
+
+pub struct Config {
+    pub level: OptLevel,
+    /// Build tags.
+    pub tags: Vec<String>,
+    /// How many packages may be compiled at once.
+    pub jobs: NonZeroUsize,
+    pub cache: PathBuf,
+    /// Where to write each package's LLVM IR.
+    pub llvm_folder: Option<PathBuf>,
+    /// Print the import path of each package that is compiled.
+    pub print_packages: bool,
+    /// Print each command that is run.
+    pub print_commands: bool,
+    /// Run LLVM's verifier on each package that is compiled.
+    pub verify: bool,
+    /// Leave DWARF line tables in executables.
+    pub keep_dwarf: bool,
+}
+
+pub struct Session {
+    pub(crate) config: Config,
+    pub(crate) bundle: &'static Bundle,
+    pub(crate) tools: Tools,
+    pub(crate) cache: Cache,
+}
+
+impl Session {
+    /// Fails, with the remedy, if a tool is missing or unfit.
+    pub fn new(config: Config, bundle: &'static Bundle) -> Result<Self> {
+        let tools = Tools::find(config.print_commands)?;
+        let cache = Cache::open(&config.cache)?;
+        Ok(Self { config, bundle, tools, cache })
+    }
+}

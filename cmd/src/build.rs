@@ -1,0 +1,31 @@
+//! `llgo-rs build`.
+
+use llgo_cl::{Error, Graph, PackageId, Result, Session};
+use std::path::{Path, PathBuf};
+
+pub fn build(session: &Session, patterns: &[String], output: Option<&Path>) -> Result<()> {
+    let graph = session.load(patterns)?;
+    let executables = executables(&graph, output)?;
+    executables.iter().try_for_each(|(_, path)| llgo_cl::check_output(path))?;
+    let build = session.build(&graph)?;
+    executables.iter().try_for_each(|(command, path)| build.link(*command, path))
+}
+
+/// The commands to link, and where to put each. Without `-o`, several packages are only compiled.
+fn executables(graph: &Graph, output: Option<&Path>) -> Result<Vec<(PackageId, PathBuf)>> {
+    let refuse = |message: String| Err(Error::Setup(message));
+    let commands: Vec<_> = graph.roots().iter().copied().filter(|&root| graph[root].is_command()).collect();
+    let within = |folder: &Path| commands.iter().map(|&id| (id, folder.join(graph[id].executable_name()))).collect();
+    match (output, graph.roots()) {
+        (None, [_]) => Ok(within(Path::new(""))),
+        (None, _) => Ok(Vec::new()),
+        (Some(folder), _) if folder.is_dir() || folder.as_os_str().as_encoded_bytes().ends_with(b"/") => {
+            if commands.is_empty() { refuse("no main packages to build".into()) } else { Ok(within(folder)) }
+        }
+        (Some(file), _) if file == Path::new("/dev/null") => Ok(commands.iter().map(|&id| (id, file.into())).collect()),
+        (Some(file), &[root]) if graph[root].is_command() => Ok(vec![(root, file.into())]),
+        (Some(_), &[root]) => refuse(format!("-o needs a main package, and {} is not one", graph[root].import_path())),
+        (Some(_), []) => refuse("no packages to build".into()),
+        (Some(file), _) => refuse(format!("cannot write multiple packages to non-directory {}", file.display())),
+    }
+}

@@ -1,0 +1,39 @@
+//! The `llgo-rs` command.
+
+mod args;
+mod build;
+mod run;
+
+use args::Command;
+use llgo_cl::{Bundle, Error, Result, Session};
+use std::{path::Path, process::ExitCode};
+
+static BUNDLE: Bundle = include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
+
+fn main() -> ExitCode {
+    execute(args::parse().command).unwrap_or_else(|error| {
+        match (error, std::env::current_dir()) {
+            (Error::Source(lines), Ok(here)) => lines.lines().for_each(|line| eprintln!("{}", shorten(line, &here))),
+            (error, _) => eprintln!("llgo-rs: {error}"),
+        }
+        ExitCode::FAILURE
+    })
+}
+
+fn execute(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Build { output, flags, packages } => {
+            build::build(&Session::new(flags.into_config()?, &BUNDLE)?, &packages, output.as_deref())?;
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Run { flags, arguments } => run::run(&Session::new(flags.into_config()?, &BUNDLE)?, &arguments),
+    }
+}
+
+/// Names the file that opens a diagnostic as go does: `./a.go` in the current folder, and `sub/a.go` below it.
+fn shorten(line: &str, here: &Path) -> String {
+    let (indent, text) = line.split_at(line.len() - line.trim_start().len());
+    let Some(relative) = text.strip_prefix(&format!("{}/", here.display())) else { return line.to_owned() };
+    let is_below = relative.split(':').next().is_some_and(|file| file.contains('/'));
+    format!("{indent}{}{relative}", if is_below { "" } else { "./" })
+}
