@@ -21,8 +21,7 @@ pub fn report(message: fmt::Arguments) {
 /// Prints `fatal error: <message>` and a traceback, and exits with status 2. Works on any stack.
 #[cold]
 pub fn fatal(message: &str) -> ! {
-    report(format_args!("fatal error: {message}\n"));
-    os::exit(2)
+    crate::crash::fatal_error(message.as_bytes())
 }
 
 /// A Rust panic is a bug in the runtime.

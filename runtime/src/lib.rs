@@ -18,13 +18,25 @@
 extern crate alloc;
 
 pub mod arch;
+pub mod chan;
+pub mod crash;
 pub mod fatal;
+pub mod go;
+mod goroutine_state;
 pub mod heap;
+mod image;
 pub mod lock;
 #[cfg(feature = "freestanding")]
 mod metadata;
 pub mod os;
+pub mod panic;
+pub mod print;
 pub mod rand;
 pub mod sched;
 pub mod stack;
+mod sync;
 pub mod time;
+pub mod traceback;
+pub mod types;
+mod values;
+mod wait_queue;

@@ -3,6 +3,9 @@
 use core::arch::asm;
 use llgo_abi::Closure;
 
+// The language's share of the port.
+pub mod resume;
+
 /// What a frame pointer points at. The chain crosses stack segments and leads from the system stack
 /// back to the goroutine's, through frames whose addresses are not Go code. It ends with null.
 #[repr(C)]

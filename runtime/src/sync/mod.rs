@@ -1,0 +1,4 @@
+//! The blocking primitives under package `sync`.
+
+mod notify_list;
+mod semaphore;
