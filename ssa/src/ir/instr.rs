@@ -117,6 +117,30 @@ pub enum Op {
     /// Panics with an `internal/abi.RF_State`. It replaces the `Panic`s that go/ssa makes up for range-over-func.
     PanicRangeState(u8),
     Unreachable,
+
+    // The helper writes none of the rest: the Go-level passes do.
+    /// `[pointer or interface]`.
+    CheckNotNil,
+    /// A `Load` whose place is not written to while the result is in use.
+    Borrow,
+    /// `[interface, value]`: `==` or `!=`, where comparing values of that type cannot panic.
+    CompareContents(BinOp),
+    /// `[strings...]`.
+    Concat,
+    /// A `Convert` between a string and bytes that are not written to while the result is in use.
+    ViewBytes,
+    /// `[map, key]`: the address of the element, which is added if it is missing.
+    MapSlot,
+    /// `[slice, elements...]`.
+    AppendValues,
+    /// `[slice, count]`.
+    AppendZeros,
+    /// `[the Allocs that the recover block uses...]`. It precedes every `Defer`.
+    EnterDefers,
+    /// Forgets the latest deferred call.
+    PopDefer,
+    /// Forgets all deferred calls. It stands in for `RunDefers`.
+    LeaveDefers,
 }
 
 /// How a call finds its function.

@@ -5,6 +5,7 @@
 
 pub mod codec;
 mod instr;
+mod query;
 
 pub use instr::*;
 

@@ -1,8 +1,12 @@
 //! Go types, interned so that identical types have one [`TypeId`].
 
 mod kind;
+mod layout;
+mod names;
+mod query;
 
 pub use kind::*;
+pub use layout::*;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -12,6 +16,8 @@ struct Entry {
     kind: TypeKind,
     /// For a named type. It is set after the type has its id, since it may refer back.
     underlying: OnceLock<TypeId>,
+    layout: OnceLock<Layout>,
+    symbol: OnceLock<Arc<str>>,
 }
 
 /// A table of types that only grows.
@@ -39,7 +45,8 @@ impl Types {
     pub fn intern(&self, kind: TypeKind) -> TypeId {
         let mut ids = self.ids.lock().expect("interning does not panic");
         *ids.entry(kind).or_insert_with_key(|kind| {
-            TypeId(self.entries.push(Entry { kind: kind.clone(), underlying: OnceLock::new() }) as u32)
+            let (underlying, layout, symbol) = Default::default();
+            TypeId(self.entries.push(Entry { kind: kind.clone(), underlying, layout, symbol }) as u32)
         })
     }
 

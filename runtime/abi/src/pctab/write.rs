@@ -3,7 +3,8 @@
 use super::{Frame, OUTERMOST, SCOPE_WORDS};
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 
-fn push_varint(bytes: &mut Vec<u8>, mut value: u32) {
+/// Seven bits to a byte, lowest first, as in `encoding/binary`.
+pub fn push_varint(bytes: &mut Vec<u8>, mut value: u32) {
     while value >= 0x80 {
         bytes.push(value as u8 | 0x80);
         value >>= 7;

@@ -1,0 +1,147 @@
+//! One function: its registers, blocks and phis, and the nil checks that it can do without.
+
+use super::Unit;
+use super::locations::Locations;
+use crate::passes::{Cfg, Definitions};
+use llgo_ssa::ir::{self, BlockId, Linkage, Op, Reg, Value};
+use llgo_ssa::types::Types;
+use llgo_ssa::{BasicBlock, Builder, Expr, Function, Intrinsic, Place};
+
+/// A package initializer longer than this is mostly map literals, and not worth LLVM's time.
+const MAX_OPTIMIZED_INIT_INSTRUCTIONS: usize = 1000;
+/// How many earlier nil checks of a register are tried, so that a huge switch stays linear.
+const REMEMBERED_NIL_CHECKS: usize = 4;
+
+/// What a register stands for.
+#[derive(Clone)]
+pub enum Lowered<'p> {
+    Value(Expr<'p>),
+    /// A pointer that cannot be nil.
+    Place(Place<'p>),
+    Tuple(Vec<Expr<'p>>),
+    Iterator(llgo_ssa::Iterator<'p>),
+}
+
+pub struct Lowering<'a, 'p> {
+    pub unit: &'a Unit<'a, 'p>,
+    pub types: &'p Types,
+    pub b: Builder<'a, 'p>,
+    pub body: &'p ir::Body,
+    pub definitions: Definitions<'p>,
+    pub blocks: Vec<BasicBlock<'p>>,
+    cfg: Cfg,
+    current: BlockId,
+    registers: Vec<Option<Lowered<'p>>>,
+    /// For each register, the blocks that have checked it for nil.
+    nil_checks: Vec<Vec<BlockId>>,
+}
+
+pub fn define<'a, 'p>(unit: &'a Unit<'a, 'p>, source: &'p ir::Function, function: Function<'p>) {
+    let types = &unit.source.types;
+    let signature = types.signature(source.signature);
+    // Whoever needs the address of an intrinsic without a body makes one.
+    let b = function.make_body(unit.package, if source.body.is_some() { source.linkage } else { Linkage::Shared });
+    let params: Vec<_> = (0..signature.params.len()).map(|index| b.param(index)).collect();
+    if let Some(intrinsic) = Intrinsic::of(&source.symbol) {
+        return b.ret(&b.intrinsic(intrinsic, &params, &signature.results));
+    }
+    let body = source.body.as_ref().expect("only intrinsics are defined without a body");
+    let locations = Locations::new(&b, unit.source, source, body);
+    let is_init = unit.source.init.is_some_and(|init| unit.source.function(init).symbol == source.symbol);
+    if is_init && body.instrs().count() > MAX_OPTIMIZED_INIT_INSTRUCTIONS {
+        b.mark_run_once();
+    } else if source.pragmas.no_inline {
+        b.forbid_inlining();
+    }
+
+    let inputs = params.into_iter().chain((0..source.free_vars.len()).map(|index| b.free_var(index)));
+    let mut registers: Vec<_> = inputs.map(|input| Some(Lowered::Value(input))).collect();
+    registers.resize(body.registers.len(), None);
+    let blocks = [vec![b.block()], b.make_blocks(body.blocks.len() - 1)].concat();
+    let (definitions, cfg, nil_checks) = (Definitions::new(body), Cfg::new(body), vec![Vec::new(); registers.len()]);
+    Lowering { unit, types, b, body, definitions, blocks, cfg, current: BlockId(0), registers, nil_checks }
+        .run(locations);
+}
+
+impl<'p> Lowering<'_, 'p> {
+    fn run(mut self, mut locations: Locations<'p>) {
+        let mut ends = self.blocks.clone();
+        let mut phis = Vec::new();
+        let mut last_line = None;
+        for id in self.cfg.order().to_vec() {
+            self.current = id;
+            self.b.set_block(self.blocks[id.index()]);
+            for instr in &self.body.blocks[id.index()].instrs {
+                let line = Some((instr.pos.file, instr.pos.line, instr.pos.inlined));
+                if std::mem::replace(&mut last_line, line) != line {
+                    self.b.set_location(locations.of(&self.b, instr.pos));
+                }
+                let lowered = if let Op::Phi(predecessors) = &instr.op {
+                    let phi = self.b.phi(self.result_type(instr));
+                    let value = Lowered::Value(phi.value.clone());
+                    phis.push((phi, predecessors, &instr.args));
+                    Some(value)
+                } else {
+                    self.instr(instr)
+                };
+                if let Some(result) = instr.result {
+                    self.registers[result.index()] = lowered;
+                }
+            }
+            ends[id.index()] = self.b.block();
+        }
+        for (phi, predecessors, values) in phis {
+            for (predecessor, value) in predecessors.iter().zip(values) {
+                self.b.add_incoming(&phi, ends[predecessor.index()], &self.value(value));
+            }
+        }
+    }
+
+    pub fn result_type(&self, instr: &ir::Instr) -> llgo_ssa::types::TypeId {
+        self.body.registers[instr.result.expect("the instruction has a result").index()]
+    }
+
+    pub fn register(&self, reg: Reg) -> &Lowered<'p> {
+        self.registers[reg.index()].as_ref().expect("a definition dominates its uses")
+    }
+
+    pub fn value(&self, value: &Value) -> Expr<'p> {
+        let Value::Reg(reg) = *value else { return self.unit.constant(value) };
+        let ty = self.body.registers[reg.index()];
+        match self.register(reg) {
+            Lowered::Value(value) => value.retyped(ty),
+            Lowered::Place(place) => place.pointer(ty),
+            Lowered::Tuple(_) | Lowered::Iterator(_) => panic!("{reg:?} is not a value"),
+        }
+    }
+
+    pub fn values(&self, values: &[Value]) -> Vec<Expr<'p>> {
+        values.iter().map(|value| self.value(value)).collect()
+    }
+
+    /// A pointer, func or interface, checked for nil unless every path here has done that.
+    pub fn non_nil(&mut self, value: &Value) -> Expr<'p> {
+        let expr = self.value(value);
+        if let Some(reg) = value.reg() {
+            let checks = &mut self.nil_checks[reg.index()];
+            if checks.iter().rev().take(REMEMBERED_NIL_CHECKS).any(|&block| self.cfg.dominates(block, self.current)) {
+                return expr;
+            }
+            checks.push(self.current);
+        }
+        self.b.check_not_nil(&expr);
+        expr
+    }
+
+    /// What a pointer points at.
+    pub fn place(&mut self, pointer: &Value) -> Place<'p> {
+        match pointer {
+            Value::Global(id) => self.unit.globals[id.index()].place(),
+            Value::Reg(reg) if let Lowered::Place(place) = self.register(*reg) => *place,
+            _ => {
+                let pointer = self.non_nil(pointer);
+                self.b.deref_unchecked(&pointer)
+            }
+        }
+    }
+}

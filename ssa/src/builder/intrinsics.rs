@@ -1,0 +1,120 @@
+//! Atomics, bit operations and the other [`Intrinsic`]s.
+
+use super::Builder;
+use crate::llvm::{Update, Val};
+use crate::types::{ScalarKind, TypeId, WORD};
+use crate::{AtomicOp, Expr, Intrinsic, Place};
+
+impl<'p> Builder<'_, 'p> {
+    /// Calls an LLVM intrinsic that is overloaded on its first operand.
+    pub(super) fn llvm_intrinsic(&self, name: &str, args: &[Val<'p>]) -> Val<'p> {
+        let function = self.llvm.intrinsic(&self.package.module, name, &[args[0].ty()]);
+        self.ir.call(function.value_type(), function, args)
+    }
+
+    /// Assembly in AT&T syntax, without operands, that may read and write any memory.
+    pub fn inline_asm(&self, text: &str) {
+        let ty = self.llvm.void().function(&[]);
+        self.ir.call(ty, ty.assembly(text, "~{memory}"), &[]);
+    }
+
+    /// Keeps what `value` points at from being collected, and its contents up to date, until here.
+    pub fn keep_alive(&self, value: &Expr<'p>) {
+        let ty = self.llvm.void().function(&[self.llvm.ptr()]);
+        let scalars = self.types.layout(value.ty).scalars.iter().flatten();
+        for (_, &pointer) in scalars.zip(&value.parts).filter(|(scalar, _)| scalar.kind == ScalarKind::Pointer) {
+            self.ir.call(ty, ty.assembly("", "r,~{memory}"), &[pointer]);
+        }
+    }
+
+    /// Updates an integer or pointer with sequential consistency, and returns the old value.
+    pub fn atomic(&self, op: AtomicOp, place: Place<'p>, operand: &Expr<'p>) -> Expr<'p> {
+        let update = match op {
+            AtomicOp::Swap => Update::LLVMAtomicRMWBinOpXchg,
+            AtomicOp::Add => Update::LLVMAtomicRMWBinOpAdd,
+            AtomicOp::And => Update::LLVMAtomicRMWBinOpAnd,
+            AtomicOp::Or => Update::LLVMAtomicRMWBinOpOr,
+        };
+        Expr::new(operand.ty, [self.ir.atomic_update(update, place.address, operand.scalar())])
+    }
+
+    /// Returns whether it swapped.
+    pub fn atomic_cmp_xchg(&self, place: Place<'p>, old: &Expr<'p>, new: &Expr<'p>) -> Expr<'p> {
+        Self::bool(self.ir.compare_and_swap(place.address, old.scalar(), new.scalar()))
+    }
+
+    /// Does what the library's function would, given its arguments and the types of its results.
+    pub fn intrinsic(&self, intrinsic: Intrinsic, args: &[Expr<'p>], results: &[TypeId]) -> Vec<Expr<'p>> {
+        let values = self.intrinsic_values(intrinsic, args, results);
+        let typed = |(&ty, value): (&TypeId, Val<'p>)| match self.types.integer(ty) {
+            Some((bits, _)) => Expr::new(ty, [self.ir.resize(value, bits, false)]),
+            None => Expr::new(ty, [value]),
+        };
+        results.iter().zip(values).map(typed).collect()
+    }
+
+    fn intrinsic_values(&self, intrinsic: Intrinsic, args: &[Expr<'p>], results: &[TypeId]) -> Vec<Val<'p>> {
+        let ir = &self.ir;
+        let operand = |index: usize| args[index].scalar();
+        let target = |ty| {
+            self.check_not_nil(&args[0]);
+            Place::new(ty, operand(0))
+        };
+        vec![match intrinsic {
+            Intrinsic::AtomicLoad => {
+                let ty = self.package.program.zero(results[0]).scalar().ty();
+                ir.make_atomic(ir.load(ty, target(results[0]).address))
+            }
+            Intrinsic::AtomicStore => ir.make_atomic(ir.store(target(args[1].ty).address, operand(1))),
+            Intrinsic::AtomicCompareAndSwap => self.atomic_cmp_xchg(target(args[1].ty), &args[1], &args[2]).scalar(),
+            Intrinsic::Atomic(op) => {
+                let old = self.atomic(op, target(args[1].ty), &args[1]).scalar();
+                if op == AtomicOp::Add { ir.add(old, operand(1)) } else { old }
+            }
+            Intrinsic::Llvm(name) => self.llvm_intrinsic(name, &args.iter().map(Expr::scalar).collect::<Vec<_>>()),
+            Intrinsic::TrailingZeros => self.llvm_intrinsic("llvm.cttz", &[operand(0), self.llvm.bool(false)]),
+            Intrinsic::BitLength => {
+                let ty = operand(0).ty();
+                ir.sub_exact(
+                    ty.int(ty.bits().into()),
+                    self.llvm_intrinsic("llvm.ctlz", &[operand(0), self.llvm.bool(false)]),
+                )
+            }
+            Intrinsic::RotateLeft => {
+                let count = ir.resize(operand(1), operand(0).ty().bits(), false);
+                self.llvm_intrinsic("llvm.fshl", &[operand(0), operand(0), count])
+            }
+            Intrinsic::WideMultiply => {
+                let bits = operand(0).ty().bits();
+                let product =
+                    ir.mul_exact(ir.resize(operand(0), 2 * bits, false), ir.resize(operand(1), 2 * bits, false));
+                return vec![ir.lshr(product, product.ty().int(bits.into())), product];
+            }
+            Intrinsic::AddWithCarry => return self.carry_chain("llvm.uadd.with.overflow", args),
+            Intrinsic::SubtractWithBorrow => return self.carry_chain("llvm.usub.with.overflow", args),
+            Intrinsic::BoolToInt => operand(0),
+            Intrinsic::KeepAlive => {
+                self.keep_alive(&args[0]);
+                return Vec::new();
+            }
+            Intrinsic::Escape => return Vec::new(),
+            Intrinsic::FunctionAddress => ir.address_of(self.load_word(args[0].parts[1], 0)),
+            Intrinsic::CallerPc => ir.address_of(self.load_word(self.return_address_slot(), 0)),
+            Intrinsic::CallerSp => ir.add(ir.address_of(self.return_address_slot()), self.word(WORD)),
+        }]
+    }
+
+    fn return_address_slot(&self) -> Val<'p> {
+        let slot = self.llvm.intrinsic(&self.package.module, "llvm.addressofreturnaddress", &[self.llvm.ptr()]);
+        self.ir.call(slot.value_type(), slot, &[])
+    }
+
+    /// The form in which LLVM recognises an addition or subtraction with carry.
+    fn carry_chain(&self, step: &str, args: &[Expr<'p>]) -> Vec<Val<'p>> {
+        let ir = &self.ir;
+        let carry = ir.resize(ir.is_nonzero(args[2].scalar()), args[2].scalar().ty().bits(), false);
+        let first = self.llvm_intrinsic(step, &[args[0].scalar(), args[1].scalar()]);
+        let second = self.llvm_intrinsic(step, &[ir.extract(first, 0), carry]);
+        vec![ir.extract(second, 0), ir.or(ir.extract(first, 1), ir.extract(second, 1))]
+    }
+}

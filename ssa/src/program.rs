@@ -1,0 +1,132 @@
+//! The LLVM context, the target, and constants.
+
+use crate::llvm::{Llvm, Ty};
+use crate::types::{ScalarKind, TypeId, Types};
+use crate::{Expr, Package};
+use inkwell::OptimizationLevel;
+use inkwell::context::Context;
+use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
+
+/// How hard to optimise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum OptLevel {
+    O0,
+    O1,
+    #[default]
+    O2,
+    O3,
+}
+
+/// What packages that are built on one thread share.
+pub struct Program<'t> {
+    pub(crate) context: Context,
+    pub(crate) machine: TargetMachine,
+    pub(crate) level: OptLevel,
+    types: &'t Types,
+}
+
+const TRIPLE: &str = "x86_64-unknown-linux-gnu";
+
+/// Settings that LLVM offers only as process-wide options.
+const LLVM_OPTIONS: &[&std::ffi::CStr] = &[
+    c"llgo-rs",
+    c"-enable-implicit-null-checks",
+    // Arguments that are pushed would not count towards the frame size that the stack check uses.
+    c"-no-x86-call-frame-opt",
+];
+
+fn initialize_llvm() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        Target::initialize_x86(&InitializationConfig::default());
+        let options: Vec<_> = LLVM_OPTIONS.iter().map(|option| option.as_ptr()).collect();
+        // SAFETY: the options are static C strings, and no other thread is inside LLVM yet.
+        unsafe {
+            inkwell::llvm_sys::support::LLVMParseCommandLineOptions(
+                options.len() as i32,
+                options.as_ptr(),
+                c"".as_ptr(),
+            );
+        }
+    });
+}
+
+impl<'t> Program<'t> {
+    /// A program for linux/amd64, whose types are those of `types`.
+    pub fn new(types: &'t Types, level: OptLevel) -> Self {
+        initialize_llvm();
+        let triple = TargetTriple::create(TRIPLE);
+        let codegen_level = match level {
+            OptLevel::O0 => OptimizationLevel::None,
+            OptLevel::O1 => OptimizationLevel::Less,
+            OptLevel::O2 => OptimizationLevel::Default,
+            OptLevel::O3 => OptimizationLevel::Aggressive,
+        };
+        let machine = Target::from_triple(&triple)
+            .ok()
+            .and_then(|target| {
+                target.create_target_machine(&triple, "x86-64", "", codegen_level, RelocMode::Static, CodeModel::Small)
+            })
+            .expect("LLVM is linked with its x86 back end");
+        Self { context: Context::create(), machine, level, types }
+    }
+
+    /// `path` is the prefix of the package's symbols.
+    pub fn new_package(&self, path: &str) -> Package<'_> {
+        Package::new(self, path)
+    }
+
+    /// The LLVM target triple.
+    pub fn target(&self) -> &'static str {
+        TRIPLE
+    }
+
+    /// Makes and measures types: `size_of`, `align_of`, `offset_of`, `pointer`, `slice`, `elem`, `field` and so on.
+    pub fn types(&self) -> &'t Types {
+        self.types
+    }
+
+    pub(crate) fn llvm(&self) -> Llvm<'_> {
+        Llvm(&self.context)
+    }
+
+    /// The type of a scalar in a register.
+    pub(crate) fn scalar_type(&self, kind: ScalarKind) -> Ty<'_> {
+        let llvm = self.llvm();
+        match kind {
+            ScalarKind::Bool => llvm.int(1),
+            ScalarKind::Int { bits, .. } => llvm.int(bits),
+            ScalarKind::Uintptr | ScalarKind::Length => llvm.int(64),
+            ScalarKind::Float { bits } => llvm.float(bits),
+            ScalarKind::Pointer | ScalarKind::TypeWord => llvm.ptr(),
+        }
+    }
+
+    /// The zero value of any type.
+    pub fn zero(&self, ty: TypeId) -> Expr<'_> {
+        let scalars = self.types.layout(ty).scalars.iter().flatten();
+        Expr::new(ty, scalars.map(|scalar| self.scalar_type(scalar.kind).zero()))
+    }
+
+    /// The same as [`Program::zero`], for the types that have a `nil`.
+    pub fn nil(&self, ty: TypeId) -> Expr<'_> {
+        self.zero(ty)
+    }
+
+    pub fn bool_val(&self, value: bool) -> Expr<'_> {
+        Expr::new(TypeId::BOOL, [self.llvm().bool(value)])
+    }
+
+    /// The low bits of `value` as the integer type `ty`.
+    pub fn int_val(&self, value: u64, ty: TypeId) -> Expr<'_> {
+        Expr::new(ty, [self.zero(ty).scalar().ty().int(value)])
+    }
+
+    pub fn float_val(&self, value: f64, ty: TypeId) -> Expr<'_> {
+        Expr::new(ty, [self.zero(ty).scalar().ty().float(value)])
+    }
+
+    pub fn complex_val(&self, real: f64, imaginary: f64, ty: TypeId) -> Expr<'_> {
+        Expr::new(ty, [real, imaginary].map(|part| self.float_val(part, self.types.elem(ty)).scalar()))
+    }
+}
