@@ -18,13 +18,17 @@
 extern crate alloc;
 
 pub mod arch;
+mod bytealg;
 pub mod chan;
+mod complex;
 pub mod crash;
 pub mod fatal;
 pub mod go;
 mod goroutine_state;
+mod hash;
 pub mod heap;
 mod image;
+mod library;
 pub mod lock;
 #[cfg(feature = "freestanding")]
 mod metadata;
@@ -32,8 +36,11 @@ pub mod os;
 pub mod panic;
 pub mod print;
 pub mod rand;
+mod reflect_call;
 pub mod sched;
+mod slices;
 pub mod stack;
+mod strings;
 mod sync;
 pub mod time;
 pub mod traceback;

@@ -4,7 +4,11 @@ use core::arch::asm;
 use llgo_abi::Closure;
 
 // The language's share of the port.
+pub mod bytes;
+pub mod cpu;
+pub mod dynamic_call;
 pub mod resume;
+mod system_call;
 
 /// What a frame pointer points at. The chain crosses stack segments and leads from the system stack
 /// back to the goroutine's, through frames whose addresses are not Go code. It ends with null.

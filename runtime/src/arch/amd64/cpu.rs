@@ -1,0 +1,78 @@
+//! What this processor can do beyond SSE2, and the instructions with which the library asks.
+
+use core::arch::naked_asm;
+use core::arch::x86_64::{__cpuid, __cpuid_count, _xgetbv};
+use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+/// Also stands for POPCNT and BMI1, which every processor with AVX2 has.
+pub const AVX2: u8 = 1 << 0;
+/// `rep movsb` and `rep stosb` are fast.
+pub const FAST_STRINGS: u8 = 1 << 1;
+
+/// Zero until [`detect`] has run, which only makes earlier code take the baseline paths.
+pub static FEATURES: AtomicU8 = AtomicU8::new(0);
+
+#[inline(always)]
+pub fn has(feature: u8) -> bool {
+    FEATURES.load(Relaxed) & feature != 0
+}
+
+#[unsafe(export_name = "runtime.detectProcessor")]
+pub extern "C" fn detect() {
+    const XSAVE_ENABLED: u32 = 1 << 27;
+    const SSE_AND_AVX_STATE: u64 = 0b110;
+    const AVX2_AND_BMI1: u32 = 1 << 5 | 1 << 3;
+    const ERMS: u32 = 1 << 9;
+    if __cpuid(0).eax < 7 {
+        return;
+    }
+    // SAFETY: the kernel has enabled `xgetbv` if it says so.
+    let saves_avx =
+        __cpuid(1).ecx & XSAVE_ENABLED != 0 && unsafe { _xgetbv(0) } & SSE_AND_AVX_STATE == SSE_AND_AVX_STATE;
+    let extended = __cpuid_count(7, 0).ebx;
+    let avx2 = if saves_avx && extended & AVX2_AND_BMI1 == AVX2_AND_BMI1 { AVX2 } else { 0 };
+    FEATURES.store(avx2 | if extended & ERMS != 0 { FAST_STRINGS } else { 0 }, Relaxed);
+}
+
+/// Defines the two queries for one of the library's `cpu` packages. `cpuid` has four results.
+macro_rules! queries {
+    ($package:literal) => {
+        const _: () = {
+            #[unsafe(naked)]
+            #[unsafe(export_name = concat!($package, ".cpuid"))]
+            unsafe extern "C" fn cpuid() {
+                naked_asm!(
+                    "push rbx",
+                    "mov eax, edi",
+                    "mov ecx, esi",
+                    "cpuid",
+                    "mov r8d, edx",
+                    "mov edx, ebx",
+                    "pop rbx",
+                    "ret"
+                )
+            }
+
+            #[unsafe(naked)]
+            #[unsafe(export_name = concat!($package, ".xgetbv"))]
+            unsafe extern "C" fn xgetbv() {
+                naked_asm!("xor ecx, ecx", "xgetbv", "ret")
+            }
+        };
+    };
+}
+
+queries!("internal/cpu");
+queries!("vendor/golang.org/x/sys/cpu");
+
+/// The level of `GOAMD64` that compiled code takes for granted.
+#[unsafe(export_name = "internal/cpu.getGOAMD64level")]
+extern "C" fn assumed_level() -> i32 {
+    1
+}
+
+#[unsafe(naked)]
+#[unsafe(export_name = "runtime.Breakpoint")]
+unsafe extern "C" fn breakpoint() {
+    naked_asm!("int3", "ret")
+}
