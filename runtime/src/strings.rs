@@ -27,10 +27,9 @@ unsafe fn join(buffer: *mut u8, parts: &[GoString]) -> GoString {
     let data = room(buffer, len);
     let mut end = data;
     for part in parts {
-        // SAFETY: the room holds all parts, and the caller keeps them alive. Only the first can be
-        // an earlier result in the same buffer, and then it is in place already.
+        // SAFETY: the room holds all parts, and the caller keeps them alive.
         unsafe {
-            end.copy_from(part.data, part.len);
+            end.copy_from_nonoverlapping(part.data, part.len);
             end = end.add(part.len);
         }
     }

@@ -8,6 +8,7 @@ use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 pub const AVX2: u8 = 1 << 0;
 /// `rep movsb` and `rep stosb` are fast.
 pub const FAST_STRINGS: u8 = 1 << 1;
+pub const FMA: u8 = 1 << 2;
 
 /// Zero until [`detect`] has run, which only makes earlier code take the baseline paths.
 pub static FEATURES: AtomicU8 = AtomicU8::new(0);
@@ -23,15 +24,17 @@ pub extern "C" fn detect() {
     const SSE_AND_AVX_STATE: u64 = 0b110;
     const AVX2_AND_BMI1: u32 = 1 << 5 | 1 << 3;
     const ERMS: u32 = 1 << 9;
-    if __cpuid(0).eax < 7 {
-        return;
-    }
+    const FUSED_MULTIPLY_ADD: u32 = 1 << 12;
+    let basic = __cpuid(1).ecx;
+    let extended = if __cpuid(0).eax >= 7 { __cpuid_count(7, 0).ebx } else { 0 };
     // SAFETY: the kernel has enabled `xgetbv` if it says so.
-    let saves_avx =
-        __cpuid(1).ecx & XSAVE_ENABLED != 0 && unsafe { _xgetbv(0) } & SSE_AND_AVX_STATE == SSE_AND_AVX_STATE;
-    let extended = __cpuid_count(7, 0).ebx;
-    let avx2 = if saves_avx && extended & AVX2_AND_BMI1 == AVX2_AND_BMI1 { AVX2 } else { 0 };
-    FEATURES.store(avx2 | if extended & ERMS != 0 { FAST_STRINGS } else { 0 }, Relaxed);
+    let saves_avx = basic & XSAVE_ENABLED != 0 && unsafe { _xgetbv(0) } & SSE_AND_AVX_STATE == SSE_AND_AVX_STATE;
+    let features = [
+        (AVX2, saves_avx && extended & AVX2_AND_BMI1 == AVX2_AND_BMI1),
+        (FAST_STRINGS, extended & ERMS != 0),
+        (FMA, saves_avx && basic & FUSED_MULTIPLY_ADD != 0),
+    ];
+    FEATURES.store(features.iter().map(|&(bit, is_present)| if is_present { bit } else { 0 }).sum(), Relaxed);
 }
 
 /// Defines the two queries for one of the library's `cpu` packages. `cpuid` has four results.

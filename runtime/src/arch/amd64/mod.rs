@@ -7,6 +7,7 @@ use llgo_abi::Closure;
 pub mod bytes;
 pub mod cpu;
 pub mod dynamic_call;
+mod exp;
 pub mod resume;
 mod system_call;
 

@@ -1,0 +1,92 @@
+package runtime
+
+// Parts of gc's runtime that this one lacks. Each says so by name when a program
+// asks for it, and otherwise gives the answer that gc gives while it is switched off.
+
+import "unsafe"
+
+func unsupported(feature string) error { return plainError("llgo-rs does not support " + feature) }
+
+// StartTrace fails: there is no execution tracer.
+func StartTrace() error { return unsupported("execution tracing") }
+
+// StopTrace does nothing, since no trace can have started.
+func StopTrace() {}
+
+// ReadTrace returns nil, since no trace can have started.
+func ReadTrace() []byte { return nil }
+
+//go:linkname traceAdvance
+func traceAdvance(bool) {}
+
+//go:linkname traceClockNow
+func traceClockNow() uint64 { return 0 }
+
+//go:linkname traceClockUnitsPerSecond runtime/trace.runtime_traceClockUnitsPerSecond
+func traceClockUnitsPerSecond() uint64 { return 1e9 }
+
+//go:linkname traceTaskCreate runtime/trace.userTaskCreate
+func traceTaskCreate(id, parent uint64, kind string) {}
+
+//go:linkname traceTaskEnd runtime/trace.userTaskEnd
+func traceTaskEnd(id uint64) {}
+
+//go:linkname traceRegion runtime/trace.userRegion
+func traceRegion(id, mode uint64, kind string) {}
+
+//go:linkname traceLog runtime/trace.userLog
+func traceLog(id uint64, category, message string) {}
+
+//go:linkname runBubble internal/synctest.Run
+func runBubble(func()) { panic(unsupported("testing/synctest")) }
+
+//go:linkname waitInBubble internal/synctest.Wait
+func waitInBubble() { panic("goroutine is not in a bubble") }
+
+//go:linkname isInBubble internal/synctest.IsInBubble
+func isInBubble() bool { return false }
+
+//go:linkname associateWithBubble internal/synctest.associate
+func associateWithBubble(unsafe.Pointer) int { return 0 }
+
+//go:linkname disassociateFromBubble internal/synctest.disassociate
+func disassociateFromBubble(unsafe.Pointer) {}
+
+//go:linkname isAssociatedWithBubble internal/synctest.isAssociated
+func isAssociatedWithBubble(unsafe.Pointer) bool { return false }
+
+//go:linkname acquireBubble internal/synctest.acquire
+func acquireBubble() any { return nil }
+
+//go:linkname releaseBubble internal/synctest.release
+func releaseBubble(any) {}
+
+//go:linkname runInBubble internal/synctest.inBubble
+func runInBubble(_ any, f func()) { f() }
+
+// coverageCounters returns those of a program that was built without -cover.
+//
+//go:linkname coverageCounters internal/coverage/cfile.getCovCounterList
+func coverageCounters() []struct{} { return nil }
+
+// SetCgoTraceback panics: programs cannot contain C code.
+func SetCgoTraceback(version int, traceback, context, symbolizer unsafe.Pointer) {
+	panic(unsupported("runtime.SetCgoTraceback"))
+}
+
+//go:linkname callC syscall.cgocaller
+func callC(unsafe.Pointer, ...uintptr) uintptr { panic(unsupported("cgo")) }
+
+//go:linkname writeHeapDump runtime/debug.WriteHeapDump
+func writeHeapDump(uintptr) { panic(unsupported("debug.WriteHeapDump")) }
+
+//go:linkname registerBoringCache crypto/internal/boring/bcache.registerCache
+func registerBoringCache(unsafe.Pointer) { panic(unsupported("BoringCrypto")) }
+
+// Package crypto/subtle calls these two only on arm64.
+
+//go:linkname enableDataIndependentTiming crypto/subtle.setDITEnabled
+func enableDataIndependentTiming() bool { panic(unsupported("data-independent timing")) }
+
+//go:linkname disableDataIndependentTiming crypto/subtle.setDITDisabled
+func disableDataIndependentTiming() { panic(unsupported("data-independent timing")) }
