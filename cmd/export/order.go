@@ -113,17 +113,17 @@ func (facts *syntaxFacts) inGcOrder(instrs []ssa.Instruction) []ssa.Instruction 
 	ordered := make([]ssa.Instruction, 0, len(instrs))
 	// Instructions before this index have their final place.
 	settled := 0
-	for _, instr := range instrs {
+	for _, instr := range facts.withOperandsBeforeIndices(instrs) {
 		s, isStep := facts.stepOf(instr)
 		if !isStep {
 			ordered = append(ordered, instr)
-			if _, isPhi := instr.(*ssa.Phi); isPhi {
+			if isPhi(instr) {
 				settled = len(ordered)
 			}
 			continue
 		}
-		unit := settled + unitStart(ordered[settled:], s)
-		operands := unit + operandsStart(ordered[unit:], instr, s)
+		unit := settled + unitStart(ordered[settled:], s.unit)
+		operands := unit + operandsStart(ordered[unit:], s.expr, instr.Operands(nil)...)
 		late := slices.Clone(ordered[unit:operands])
 		if len(late) > maxDelayed {
 			late = nil
@@ -139,27 +139,47 @@ func (facts *syntaxFacts) inGcOrder(instrs []ssa.Instruction) []ssa.Instruction 
 // keeping all of their results alive at once.
 const maxDelayed = 256
 
-// operandsStart returns the index at which the instructions that serve the step begin.
-func operandsStart(before []ssa.Instruction, instr ssa.Instruction, s step) int {
-	start := slices.IndexFunc(before, func(earlier ssa.Instruction) bool { return within(s.expr, sourcePos(earlier)) })
+// withOperandsBeforeIndices mends f()[g()] for strings and arrays, where go/ssa calls g first.
+func (facts *syntaxFacts) withOperandsBeforeIndices(instrs []ssa.Instruction) []ssa.Instruction {
+	for i, instr := range instrs {
+		index, ok := instr.(*ssa.Index)
+		if !ok || facts.indexedCalls[index.Pos()] == nil {
+			continue
+		}
+		expr := facts.indexedCalls[index.Pos()]
+		both := instrs[unitStart(instrs[:i], expr):i]
+		if !slices.ContainsFunc(both, isPhi) {
+			operand := operandsStart(both, expr.X, &index.X)
+			copy(both, slices.Concat(both[operand:], both[:operand]))
+		}
+	}
+	return instrs
+}
+
+func isPhi(instr ssa.Instruction) bool {
+	_, ok := instr.(*ssa.Phi)
+	return ok
+}
+
+// operandsStart returns the index at which the instructions begin that evaluate expr into the given values.
+func operandsStart(before []ssa.Instruction, expr ast.Expr, values ...*ssa.Value) int {
+	start := slices.IndexFunc(before, func(earlier ssa.Instruction) bool { return within(expr, sourcePos(earlier)) })
 	if start < 0 {
 		start = len(before)
 	}
 	// Conversions have no position, and are known by their use.
 	used := map[ssa.Value]bool{}
-	var operands []*ssa.Value
-	noteOperands := func(user ssa.Instruction) {
-		operands = user.Operands(operands[:0])
+	noteUses := func(operands []*ssa.Value) {
 		for _, operand := range operands {
 			used[*operand] = true
 		}
 	}
-	noteOperands(instr)
+	noteUses(values)
 	noted := len(before)
 	for i, earlier := range slices.Backward(before) {
 		if value, ok := earlier.(ssa.Value); i >= start || ok && used[value] {
 			for ; noted > i; noted-- {
-				noteOperands(before[noted-1])
+				noteUses(before[noted-1].Operands(nil))
 			}
 			start = min(start, i)
 		}
@@ -167,15 +187,15 @@ func operandsStart(before []ssa.Instruction, instr ssa.Instruction, s step) int 
 	return start
 }
 
-// unitStart returns the index from which all instructions belong to the step's unit.
-func unitStart(before []ssa.Instruction, s step) int {
+// unitStart returns the index from which all instructions belong to the unit.
+func unitStart(before []ssa.Instruction, unit ast.Node) int {
 	start := len(before)
 	for i, earlier := range slices.Backward(before) {
 		pos := sourcePos(earlier)
 		if !pos.IsValid() {
 			continue
 		}
-		if !within(s.unit, pos) {
+		if !within(unit, pos) {
 			break
 		}
 		if _, allocates := earlier.(*ssa.Alloc); !allocates {

@@ -11,19 +11,29 @@ import (
 // syntaxFacts is what the writer needs to know of the syntax behind instructions, by their positions.
 type syntaxFacts struct {
 	steps map[token.Pos]step
+	// indexedCalls has the index expressions whose operand has a call or receive.
+	indexedCalls map[token.Pos]*ast.IndexExpr
 	// offsetPaths has, for each unsafe.Offsetof that depends on type parameters, the fields that lead to its operand.
 	offsetPaths map[token.Pos][]int
 }
 
 // prepareSyntax rewrites the constructs that go/ssa would get wrong, and gathers facts about the rest.
 func prepareSyntax(packages []*sourcePackage) *syntaxFacts {
-	facts := &syntaxFacts{steps: map[token.Pos]step{}, offsetPaths: map[token.Pos][]int{}}
+	facts := &syntaxFacts{
+		steps:        map[token.Pos]step{},
+		indexedCalls: map[token.Pos]*ast.IndexExpr{},
+		offsetPaths:  map[token.Pos][]int{},
+	}
 	for _, p := range packages {
 		for _, file := range p.files {
 			ast.PreorderStack(file, nil, func(node ast.Node, ancestors []ast.Node) bool {
 				switch node := node.(type) {
 				case *ast.RangeStmt:
 					skipUnusedArray(p.info, node)
+				case *ast.IndexExpr:
+					if hasCallOrReceive(p.info, node.X) {
+						facts.indexedCalls[node.Lbrack] = node
+					}
 				case *ast.CallExpr:
 					facts.skipMeasuredOperand(p.info, node)
 				}

@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. It moves to the checkout and puts what scripts/setup installs on PATH.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+installed_go=/usr/local/lib/go1.26
+PATH=$installed_go/bin:$PATH:/usr/local/go/bin
+PATH=${CARGO_HOME:-$HOME/.cargo}/bin:$PATH
+
+fail() {
+  echo "$(basename "$0"): $*" >&2
+  exit 1
+}
+
+# Runs what build_llgo_rs has built.
+llgo_rs() {
+  "$llgo_rs_path" "$@"
+}
+
+build_llgo_rs() {
+  cargo build --release --locked --package llgo-rs
+  llgo_rs_path=$(realpath "${CARGO_TARGET_DIR:-target}/release/llgo-rs")
+}
+
+# Sets $scratch to a folder that is removed at exit.
+make_scratch() {
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+}
