@@ -18,21 +18,37 @@ type step struct {
 	expr ast.Expr
 	// unit is the statement, or the part of one, that is evaluated as a whole.
 	unit ast.Node
-	// endsInStore marks new(value), whose last instruction is a store.
-	endsInStore bool
+	kind stepKind
 }
+
+type stepKind int
+
+const (
+	plainStep stepKind = iota
+	// newStep is new(value), whose last instruction is a store.
+	newStep
+	// argumentStep is a computed argument, which is a step only if gc copies it to put it in an interface.
+	argumentStep
+)
 
 func within(node ast.Node, pos token.Pos) bool { return node.Pos() <= pos && pos < node.End() }
 
 // noteStep records the node if it is a step, under the position that go/ssa gives its instruction.
 func (facts *syntaxFacts) noteStep(info *types.Info, node ast.Node, ancestors []ast.Node) {
 	var pos token.Pos
-	endsInStore := false
+	kind := plainStep
 	switch node := node.(type) {
 	case *ast.CallExpr:
 		if !info.Types[node.Fun].IsType() || isStringToSlice(info, node) {
-			pos, endsInStore = node.Lparen, builtinName(info, node) == "new"
+			pos = node.Lparen
 		}
+		if builtinName(info, node) == "new" {
+			kind = newStep
+		}
+	case *ast.BinaryExpr:
+		pos, kind = node.OpPos, argumentStep
+	case *ast.CompositeLit:
+		pos, kind = node.Lbrace, argumentStep
 	case *ast.SliceExpr:
 		pos = node.Lbrack
 	case *ast.TypeAssertExpr:
@@ -42,8 +58,11 @@ func (facts *syntaxFacts) noteStep(info *types.Info, node ast.Node, ancestors []
 			pos = node.OpPos
 		}
 	}
-	if pos.IsValid() {
-		facts.steps[pos] = step{node.(ast.Expr), unitOf(info, node, ancestors), endsInStore}
+	if !pos.IsValid() {
+		return
+	}
+	if _, isArgument := ancestors[len(ancestors)-1].(*ast.CallExpr); isArgument || kind != argumentStep {
+		facts.steps[pos] = step{node.(ast.Expr), unitOf(info, node, ancestors), kind}
 	}
 }
 
@@ -94,18 +113,36 @@ func sourcePos(instr ssa.Instruction) token.Pos {
 	return instr.Pos()
 }
 
-func (facts *syntaxFacts) stepOf(instr ssa.Instruction) (s step, ok bool) {
+func (facts *syntaxFacts) stepOf(instr ssa.Instruction) (step, bool) {
+	s, ok := facts.steps[sourcePos(instr)]
+	if !ok {
+		return s, false
+	}
 	switch instr := instr.(type) {
 	case *ssa.Call, *ssa.Slice, *ssa.TypeAssert, *ssa.Convert, *ssa.MakeSlice, *ssa.MakeMap, *ssa.MakeChan:
-		s, ok = facts.steps[instr.Pos()]
-	case *ssa.UnOp:
-		s, ok = facts.steps[instr.Pos()]
-		ok = ok && instr.Op == token.ARROW
+		return s, s.kind == plainStep
 	case *ssa.Store:
-		s = facts.steps[sourcePos(instr)]
-		ok = s.endsInStore
+		return s, s.kind == newStep
+	case *ssa.UnOp:
+		return s, instr.Op == token.ARROW || s.kind == argumentStep && isCopiedForInterface(instr)
+	case *ssa.BinOp:
+		return s, isCopiedForInterface(instr)
 	}
-	return s, ok
+	return s, false
+}
+
+// isCopiedForInterface tells whether the value goes into an interface, and is none of those that gc boxes from registers.
+func isCopiedForInterface(value ssa.Value) bool {
+	boxed := slices.ContainsFunc(*value.Referrers(), func(user ssa.Instruction) bool {
+		_, ok := user.(*ssa.MakeInterface)
+		return ok
+	})
+	_, isSlice := value.Type().Underlying().(*types.Slice)
+	if !boxed || isSlice || hasKind(value.Type(), types.String) {
+		return false
+	}
+	size := sizes.Sizeof(value.Type())
+	return size == 1 || size != sizes.Alignof(value.Type())
 }
 
 // inGcOrder returns a block's instructions with each step ahead of the reads that precede it in its unit.
