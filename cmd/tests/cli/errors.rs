@@ -25,8 +25,14 @@ fn other_faults_in_source_have_positions() {
         ("package main\n", "./main.go:1:9: function main is undeclared in the main package"),
         ("package main\nfunc f()\nfunc main() {}\n", "./main.go:2:6: missing function body"),
         ("package main\n//go:linkname main x.y\nfunc main() {}\n", "./main.go:2:3: //go:linkname only allowed in"),
-        ("package main\nimport _ \"embed\"\n//go:embed go.mod\nvar n int\nfunc main() {}\n", "./main.go:4:5: go:embed cannot"),
-        ("package main\nimport _ \"embed\"\n//go:embed gone\nvar s string\nfunc main() {}\n", "main.go:3:12: pattern gone"),
+        (
+            "package main\nimport _ \"embed\"\n//go:embed go.mod\nvar n int\nfunc main() {}\n",
+            "./main.go:4:5: go:embed cannot",
+        ),
+        (
+            "package main\nimport _ \"embed\"\n//go:embed gone\nvar s string\nfunc main() {}\n",
+            "main.go:3:12: pattern gone",
+        ),
         ("package main\nimport _ \"no/such\"\nfunc main() {}\n", "main.go:2:8: package no/such is not in std"),
         ("package main\nimport \"C\"\nfunc main() {}\n", "./main.go:2:1: llgo-rs does not support cgo"),
     ] {

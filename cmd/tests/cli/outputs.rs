@@ -41,7 +41,8 @@ fn a_source_file_is_never_overwritten() {
 fn a_failed_link_leaves_the_old_executable() {
     let project = Project::new(&[GO_MOD, HELLO]);
     project.succeeds(&["build"]);
-    let main = "package main\nimport _ \"unsafe\"\n//go:linkname gone nowhere.gone\nfunc gone()\nfunc main() { gone() }\n";
+    let main =
+        "package main\nimport _ \"unsafe\"\n//go:linkname gone nowhere.gone\nfunc gone()\nfunc main() { gone() }\n";
     project.write("main.go", main);
     assert_contains(&project.fails(&["build"]), "defined nowhere:\n\tnowhere.gone, used by main.main");
     assert_eq!(project.list("."), ["app", "go.mod", "main.go"]);

@@ -107,7 +107,10 @@ func main() {
     let assets = [("a note.txt", "note"), ("assets/z.txt", "a"), ("assets/deep/b.txt", "b"), ("assets/.hidden", "h")];
     let project = Project::new(&[&[GO_MOD, ("main.go", main)][..], &assets].concat());
     let rest = "assets/deep= assets/deep/b.txt=b assets/z.txt=a \n";
-    assert_eq!(project.succeeds(&["run", "."]), format!("note b 1\n.= assets= {rest}.= assets= assets/.hidden=h {rest}"));
+    assert_eq!(
+        project.succeeds(&["run", "."]),
+        format!("note b 1\n.= assets= {rest}.= assets= assets/.hidden=h {rest}")
+    );
     project.write("a note.txt", "edited");
     assert!(project.succeeds(&["run", "."]).starts_with("edited b"));
 }
@@ -127,7 +130,8 @@ fn generic_bodies_come_from_indirect_imports() {
 
 #[test]
 fn packages_are_initialized_by_name_once_ready() {
-    let announces = |name: &str, imports: &str| format!("package {name}\n{imports}\nfunc init() {{ print({name:?}) }}\n");
+    let announces =
+        |name: &str, imports: &str| format!("package {name}\n{imports}\nfunc init() {{ print({name:?}) }}\n");
     let main = "package main\nimport (_ \"example.com/app/c\"; _ \"example.com/app/b\"; _ \"example.com/app/a\")\n\
                 func main() { println() }\n";
     let project = Project::new(&[

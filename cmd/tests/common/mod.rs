@@ -28,7 +28,8 @@ pub struct Outcome {
 
 /// llgo-rs, with a cache that lasts from one run of the tests to the next.
 pub fn llgo_rs(executable: impl AsRef<Path>) -> Command {
-    let cache = env::var_os("LLGO_CACHE").map_or_else(|| Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), PathBuf::from);
+    let cache =
+        env::var_os("LLGO_CACHE").map_or_else(|| Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), PathBuf::from);
     let mut command = Command::new(executable.as_ref());
     command.env("LLGO_CACHE", cache).env("LLGO_VERIFY", "1").env("GOFLAGS", "").env("GOPROXY", "off");
     command
