@@ -1,5 +1,6 @@
 //! What this processor can do beyond SSE2, and the instructions with which the library asks.
 
+use crate::go::assembly_function;
 use core::arch::naked_asm;
 use core::arch::x86_64::{__cpuid, __cpuid_count, _xgetbv};
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -40,28 +41,18 @@ pub extern "C" fn detect() {
 /// Defines the two queries for one of the library's `cpu` packages. `cpuid` has four results.
 macro_rules! queries {
     ($package:literal) => {
-        const _: () = {
-            #[unsafe(naked)]
-            #[unsafe(export_name = concat!($package, ".cpuid"))]
-            unsafe extern "C" fn cpuid() {
-                naked_asm!(
-                    "push rbx",
-                    "mov eax, edi",
-                    "mov ecx, esi",
-                    "cpuid",
-                    "mov r8d, edx",
-                    "mov edx, ebx",
-                    "pop rbx",
-                    "ret"
-                )
-            }
-
-            #[unsafe(naked)]
-            #[unsafe(export_name = concat!($package, ".xgetbv"))]
-            unsafe extern "C" fn xgetbv() {
-                naked_asm!("xor ecx, ecx", "xgetbv", "ret")
-            }
-        };
+        assembly_function!(
+            concat!($package, ".cpuid"),
+            "push rbx",
+            "mov eax, edi",
+            "mov ecx, esi",
+            "cpuid",
+            "mov r8d, edx",
+            "mov edx, ebx",
+            "pop rbx",
+            "ret",
+        );
+        assembly_function!(concat!($package, ".xgetbv"), "xor ecx, ecx", "xgetbv", "ret");
     };
 }
 

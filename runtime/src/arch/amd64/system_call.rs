@@ -1,30 +1,28 @@
 //! The system calls that the library makes in assembly. Their results are in Go's registers.
 
+use crate::go::assembly_function;
 use core::arch::naked_asm;
 
-/// `(number, six arguments) (first result, second result, errno)`. The last argument is on the stack.
-#[unsafe(naked)]
-#[unsafe(export_name = "internal/runtime/syscall/linux.Syscall6")]
-unsafe extern "C" fn system_call() {
-    naked_asm!(
-        "mov rax, rdi",
-        "mov rdi, rsi",
-        "mov rsi, rdx",
-        "mov rdx, rcx",
-        "mov r10, r8",
-        "mov r8, r9",
-        "mov r9, [rsp + 8]",
-        "syscall",
-        "xor ecx, ecx",
-        "cmp rax, -4095",
-        "jb 2f",
-        "sub rcx, rax",
-        "mov rax, -1",
-        "xor edx, edx",
-        "2:",
-        "ret",
-    )
-}
+// `(number, six arguments) (first result, second result, errno)`. The last argument is on the stack.
+assembly_function!(
+    "internal/runtime/syscall/linux.Syscall6",
+    "mov rax, rdi",
+    "mov rdi, rsi",
+    "mov rsi, rdx",
+    "mov rdx, rcx",
+    "mov r10, r8",
+    "mov r8, r9",
+    "mov r9, [rsp + 8]",
+    "syscall",
+    "xor ecx, ecx",
+    "cmp rax, -4095",
+    "jb 2f",
+    "sub rcx, rax",
+    "mov rax, -1",
+    "xor edx, edx",
+    "2:",
+    "ret",
+);
 
 /// `(number, three arguments) (result, errno)`, for a `clone` whose child runs on this very stack.
 /// The child overwrites the return address, so the parent keeps it in a register that `clone` ignores.
