@@ -6,7 +6,10 @@
 use super::Error;
 use crate::Program;
 use crate::llvm::{Callee, Llvm, Val};
-use inkwell::llvm_sys::core::{LLVMContextSetDiagnosticHandler, LLVMDisposeMessage, LLVMGetDiagInfoDescription};
+use inkwell::llvm_sys::LLVMDiagnosticSeverity::{LLVMDSNote, LLVMDSRemark};
+use inkwell::llvm_sys::core::{
+    LLVMContextSetDiagnosticHandler, LLVMDisposeMessage, LLVMGetDiagInfoDescription, LLVMGetDiagInfoSeverity,
+};
 use inkwell::llvm_sys::prelude::LLVMDiagnosticInfoRef;
 use inkwell::module::Module;
 use inkwell::targets::FileType;
@@ -88,6 +91,9 @@ fn generate_with_frame_sizes(program: &Program, module: &Module) -> Result<(Vec<
     extern "C" fn record(diagnostic: LLVMDiagnosticInfoRef, messages: *mut c_void) {
         // SAFETY: `messages` is the vector below, which nothing else touches while the handler is set.
         unsafe {
+            if matches!(LLVMGetDiagInfoSeverity(diagnostic), LLVMDSRemark | LLVMDSNote) {
+                return;
+            }
             let text = LLVMGetDiagInfoDescription(diagnostic);
             (*messages.cast::<Vec<String>>()).push(CStr::from_ptr(text).to_string_lossy().into_owned());
             LLVMDisposeMessage(text);
