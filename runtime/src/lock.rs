@@ -1,4 +1,4 @@
-//! Locks for short holds, and a one-shot wake-up. Both block the thread, not the goroutine.
+//! Locks for short holds. They block the thread, not the goroutine.
 
 use crate::os;
 use core::cell::UnsafeCell;
@@ -31,6 +31,12 @@ impl Backoff {
             _ => os::thread::sleep(NAP_NANOS),
         }
         self.0 = self.0.saturating_add(1);
+    }
+
+    /// Waits without ever napping, for a waiter whose own delay holds everyone up.
+    pub fn wait_awake(&mut self) {
+        self.0 = self.0.min(SPIN_ROUNDS);
+        self.wait();
     }
 }
 

@@ -9,17 +9,18 @@ use talc::{OomHandler, Span, Talc};
 const GROWTH_BYTES: usize = 4 << 20;
 
 struct MapMore {
-    /// Small programs never get past the first mapping, and should not pay for a huge page.
-    has_grown: bool,
+    mapped_bytes: usize,
 }
 
 impl OomHandler for MapMore {
     fn handle_oom(talc: &mut Talc<Self>, layout: Layout) -> Result<(), ()> {
         let bytes = (layout.size() + layout.align() + os::memory::PAGE_BYTES).next_multiple_of(GROWTH_BYTES);
         let start = os::memory::map(bytes).unwrap_or_else(|| fatal("runtime: out of memory"));
-        if core::mem::replace(&mut talc.oom_handler.has_grown, true) {
+        // Small programs never get past the first mapping, and should not pay for a huge page.
+        if talc.oom_handler.mapped_bytes > 0 {
             os::memory::prefer_huge_pages(start, bytes);
         }
+        talc.oom_handler.mapped_bytes += bytes;
         // SAFETY: the mapping is new, and nothing else uses it.
         unsafe { talc.claim(Span::from_base_size(start as *mut u8, bytes)) }.map(drop)
     }
@@ -27,8 +28,8 @@ impl OomHandler for MapMore {
 
 struct Metadata(Lock<Talc<MapMore>>);
 
-#[global_allocator]
-static METADATA: Metadata = Metadata(Lock::new(Talc::new(MapMore { has_grown: false })));
+#[cfg_attr(feature = "freestanding", global_allocator)]
+static METADATA: Metadata = Metadata(Lock::new(Talc::new(MapMore { mapped_bytes: 0 })));
 
 // SAFETY: `Talc` keeps the allocator's contract, and the lock makes its use exclusive.
 unsafe impl GlobalAlloc for Metadata {
@@ -41,4 +42,8 @@ unsafe impl GlobalAlloc for Metadata {
         // SAFETY: the caller promises a block from `alloc` with this layout.
         on_system_stack(|| unsafe { self.0.lock().free(NonNull::new_unchecked(block), layout) })
     }
+}
+
+pub fn mapped_bytes() -> usize {
+    METADATA.0.lock().oom_handler.mapped_bytes
 }

@@ -1,9 +1,46 @@
-//! The Go heap.
+//! The Go heap: a non-moving mark-and-sweep collector that stops the world and marks in parallel.
+//!
+//! The heap is one range of 8 KiB pages. A *span* is a run of pages cut into equal slots of one
+//! *class*, or holding one large object. A class fixes the slot size and where the pointers are, so
+//! objects of the shapes that the compiler knows carry no header.
+//!
+//! Invariants:
+//! - Between collections, a span's mark bits say which slots survived the last one. A span is handed to
+//!   at most one cursor in that time, which bumps through its unmarked runs from left to right.
+//!   Nothing else records allocation, and nothing is written to a slot to free it.
+//! - Any word may be taken for a pointer, so a free slot may be marked and scanned. That is harmless: a
+//!   span with pointers is zeroed whole before its first use, so a slot holds zeros or a dead object.
+//! - Collection happens only while every other goroutine is suspended or in a system call. It starts
+//!   from an allocation that is on a goroutine's stack and not pinned; any other goes ahead without.
+//!
+//! The fast path, inline in Go code and in [`allocate`], is a bump and a comparison. A refill from the
+//! same span takes no lock and no atomic operation.
 
+mod allocate;
+mod class;
+mod collect;
+mod cursors;
+mod finalize;
 mod layout;
+mod mark;
+mod pacer;
+mod pages;
+mod refill;
+mod roots;
 mod size_class;
+mod space;
+mod stats;
+pub mod stress;
+mod sweep;
+mod workers;
 
+pub use allocate::{allocate, allocate_bytes, allocate_uninit};
+pub use class::STACK_SLOT_BYTES;
+pub use collect::tend_idle_heap;
+pub use cursors::Cursors;
 pub use layout::Layout;
+pub use refill::{Local, allocate_stack};
+pub use roots::add_root;
 pub use size_class::rounded_size;
 
 /// The largest size that `make` accepts, as in gc.
@@ -13,27 +50,15 @@ pub const MAX_ALLOCATION_BYTES: usize = 1 << 48;
 #[unsafe(export_name = "runtime.zerobase")]
 pub static ZERO_BASE: u64 = 0;
 
-/// `count` zeroed values. The caller has checked that their size does not overflow. Never null.
-#[inline]
-pub fn allocate(_layout: &Layout, _count: usize) -> *mut u8 {
-    unimplemented!("heap::allocate")
-}
-
-/// Zeroed memory that will hold no pointers.
-#[inline]
-pub fn allocate_bytes(_bytes: usize) -> *mut u8 {
-    unimplemented!("heap::allocate_bytes")
-}
-
-/// Memory that will hold no pointers, with any contents.
-#[inline]
-pub fn allocate_uninit(_bytes: usize) -> *mut u8 {
-    unimplemented!("heap::allocate_uninit")
-}
-
-/// Has the collector treat each word of a static or leaked range as a possible pointer.
-pub fn add_root(_start: *const u8, _bytes: usize) {
-    unimplemented!("heap::add_root")
+/// Start-up calls this once, before there is a processor.
+pub unsafe fn init() {
+    // SAFETY: this is start-up.
+    unsafe {
+        space::init();
+        class::init();
+    }
+    stress::init();
+    pacer::init();
 }
 
 /// Follows each write of `count` values that may hold pointers to memory that may be in the heap.

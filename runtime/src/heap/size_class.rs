@@ -34,9 +34,17 @@ pub fn index(bytes: usize) -> usize {
     INDEX_BY_WORDS[bytes.div_ceil(8)].into()
 }
 
+/// That index and its size.
+#[inline(always)]
+pub fn lookup(bytes: usize) -> (usize, usize) {
+    let index = index(bytes);
+    // SAFETY: the table holds only indices of sizes.
+    (index, usize::from(unsafe { *SIZES.get_unchecked(index) }))
+}
+
 /// How much of its size class an object loses to a header.
 #[inline]
-pub fn header_within(bytes: usize, has_pointers: bool) -> usize {
+fn header_within(bytes: usize, has_pointers: bool) -> usize {
     if has_pointers && bytes > MAX_BYTES_BESIDE_HEADER { HEADER_BYTES } else { 0 }
 }
 
@@ -47,5 +55,5 @@ pub fn rounded_size(bytes: usize, has_pointers: bool) -> usize {
         return bytes.checked_next_multiple_of(PAGE_BYTES).unwrap_or(bytes);
     }
     let header = header_within(bytes, has_pointers);
-    usize::from(SIZES[index(bytes + header)]) - header
+    lookup(bytes + header).1 - header
 }

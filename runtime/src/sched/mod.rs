@@ -1,49 +1,69 @@
-//! The scheduler.
+//! The scheduler: many goroutines on few threads.
+//!
+//! A thread runs Go code only while it holds a *processor*, of which there are `GOMAXPROCS`. A processor
+//! has a queue of goroutines, and a *next* slot for the one readied last. Idle processors steal.
+//!
+//! Invariants:
+//! - A runnable goroutine is in exactly one queue or slot. Whoever takes it out runs it.
+//! - A goroutine is queued, or shown to its waker, *before* it leaves its stack. Its `context` is zero
+//!   until it has left, and whoever took it waits for that, but only on the system stack: two threads
+//!   that waited for each other's goroutines from those goroutines' stacks would wait for ever.
+//! - A processor is on the idle list, or held by a thread, or on its way to one. One whose thread is in a
+//!   system call can be taken away. An idle processor has no goroutines, unless the world is stopping.
+//! - A processor goes idle only under the lock that guards the global queue, and only if that is empty.
+//!   So progress never depends on a wake-up: one that is missed costs parallelism until the monitor's next look.
+//!
+//! Parking goes straight to the next goroutine, with one atomic operation and no visit to the system
+//! stack. Readying wakes no thread while another is searching for work or watching quick hand-offs.
 
+mod coroutine;
+mod dispatch;
 mod goroutine;
+pub(crate) mod idle;
+pub(crate) mod monitor;
+mod parker;
+mod pinning;
+pub(crate) mod preempt;
+pub(crate) mod processor;
+pub(crate) mod registry;
+mod run_queue;
+pub(crate) mod spawn;
+mod steal;
+mod switch;
+pub mod syscall;
 pub mod thread;
+pub(crate) mod world;
 
-pub use goroutine::{Goroutine, Status, WaitReason, current};
+pub(crate) use dispatch::run_thread;
+pub use goroutine::{Goroutine, List, Status, WaitReason, current};
+pub use preempt::yield_locally;
+pub use registry::{for_each_goroutine, rough_goroutine_count};
+pub use spawn::exit_goroutine;
+pub use world::{freeze_world, with_world_stopped};
 
 /// Suspends the running goroutine until one call of [`ready`]. `unlock` runs first, on this stack, and
 /// is where the goroutine becomes visible to its waker: `ready` may be called from that moment on.
 #[inline]
-pub fn park(_reason: WaitReason, _unlock: impl FnOnce()) {
-    unimplemented!("sched::park")
+pub fn park(reason: WaitReason, unlock: impl FnOnce()) {
+    let goroutine = current();
+    goroutine.wait_reason.set(reason);
+    goroutine.set_status(Status::Waiting);
+    unlock();
+    switch::to_next(goroutine);
 }
 
 /// Makes a parked goroutine the next to run on this thread. It never switches, and may be called with locks held.
-pub fn ready(_goroutine: &'static Goroutine) {
-    unimplemented!("sched::ready")
-}
-
-/// Lets the goroutines that are ready here run first, as after handing a starving mutex to one.
-pub fn yield_locally() {
-    unimplemented!("sched::yield_locally")
-}
-
-/// Ends the running goroutine, whose deferred calls have run. For the main goroutine, the program goes on.
-pub fn exit_goroutine() -> ! {
-    unimplemented!("sched::exit_goroutine")
+#[inline]
+pub fn ready(goroutine: &'static Goroutine) {
+    let processor = thread::processor();
+    goroutine.set_status(Status::Runnable);
+    processor.push_next(goroutine);
+    idle::announce_work(processor);
 }
 
 /// Ends the program at its own wish: `os.Exit`, or the return of `main`.
 pub fn exit_program(status: i32) -> ! {
+    crate::crash::yield_to_report();
+    crate::heap::stress::report_at_exit();
     crate::os::exit(status)
-}
-
-/// Runs `work` on the system stack while no other goroutine runs. Call it on a goroutine's stack, without locks.
-pub fn with_world_stopped<R>(_work: impl FnOnce() -> R) -> R {
-    unimplemented!("sched::with_world_stopped")
-}
-
-/// Stops other goroutines for good, as far as it can in a few milliseconds, from any stack or a
-/// signal handler. Those whose status is still `Running` afterwards have no stack to show.
-pub fn freeze_world() {
-    unimplemented!("sched::freeze_world")
-}
-
-/// Visits each live goroutine. The world should be stopped or frozen.
-pub fn for_each_goroutine(_visit: impl FnMut(&'static Goroutine)) {
-    unimplemented!("sched::for_each_goroutine")
 }

@@ -1,8 +1,31 @@
 //! Clocks and timers.
 
+mod library;
+mod queue;
 pub mod timer;
 
-/// Nanoseconds on the monotonic clock.
-pub fn nanotime() -> i64 {
-    unimplemented!("time::nanotime")
+use crate::{os, stack::on_system_stack};
+use core::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
+/// A time that does not come.
+pub const NEVER: i64 = i64::MAX;
+
+static START: AtomicI64 = AtomicI64::new(0);
+
+/// Only start-up may call this, once.
+pub(crate) unsafe fn init(processors: usize) {
+    os::clock::init();
+    START.store(nanotime(), Relaxed);
+    // SAFETY: this is start-up.
+    unsafe { timer::init(processors) };
+}
+
+/// Nanoseconds on the monotonic clock. The kernel's code for it makes no promise about its stack.
+#[unsafe(export_name = "runtime.nanotime")]
+pub extern "C" fn nanotime() -> i64 {
+    on_system_stack(os::clock::monotonic_nanos)
+}
+
+pub fn since_start() -> i64 {
+    nanotime() - START.load(Relaxed)
 }

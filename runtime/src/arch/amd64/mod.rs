@@ -1,5 +1,13 @@
 //! x86-64. The GS base points at the running thread's record.
 
+mod context;
+mod interrupt;
+mod more_stack;
+
+pub use context::*;
+pub use interrupt::*;
+pub use more_stack::more_stack;
+
 use core::arch::asm;
 use llgo_abi::Closure;
 
@@ -57,6 +65,21 @@ pub unsafe fn call_closure_with(closure: *const Closure, arguments: [usize; 4]) 
 pub unsafe fn call_closure(closure: *const Closure) {
     // SAFETY: as in `call_closure_with`.
     unsafe { asm!("call [r10]", in("r10") closure, clobber_abi("C")) };
+}
+
+/// Calls a Go func value that takes up to two words, and has it write any large results to `results`.
+pub unsafe fn call_closure_ignoring_results(closure: *const Closure, arguments: [usize; 2], results: *mut u8) {
+    // SAFETY: as in `call_closure_with`.
+    unsafe {
+        asm!("call [r10]", in("r10") closure, in("rdi") arguments[0], in("rsi") arguments[1], in("rax") results,
+            clobber_abi("C"));
+    }
+}
+
+#[inline(always)]
+pub fn prefetch(address: usize) {
+    // SAFETY: a prefetch never faults.
+    unsafe { core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address as *const i8) };
 }
 
 /// A Linux system call. Failure is a negated `errno`.

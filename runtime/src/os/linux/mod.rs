@@ -1,7 +1,14 @@
 //! Linux, through raw system calls.
 
+pub mod clock;
+pub mod cpus;
+#[cfg(target_arch = "x86_64")]
+#[path = "amd64.rs"]
+mod machine;
 pub mod memory;
+pub mod poller;
 pub mod process;
+pub mod signal;
 pub mod thread;
 
 use linux_raw_sys::{errno, general as sys};

@@ -1,6 +1,41 @@
 //! Threads and futexes.
 
-use super::{syscall, timespec};
+use super::{machine, signal, syscall, timespec};
+use core::sync::atomic::AtomicU32;
+use linux_raw_sys::general as sys;
+
+pub use machine::set_thread_record;
+
+pub fn current_id() -> u32 {
+    // SAFETY: no memory is involved.
+    unsafe { syscall!(__NR_gettid) as u32 }
+}
+
+/// Starts a thread, with all signals blocked, that calls `entry(argument)` on the stack below `top`.
+/// `id` holds its id from now until it has left that stack for good, and then zero. Fails with an `errno`.
+pub unsafe fn spawn(
+    top: usize,
+    id: &'static AtomicU32,
+    entry: extern "C" fn(usize) -> !,
+    argument: usize,
+) -> Result<(), usize> {
+    const SHARED: u32 = sys::CLONE_VM | sys::CLONE_FS | sys::CLONE_FILES | sys::CLONE_SIGHAND | sys::CLONE_SYSVSEM;
+    const FLAGS: u32 = SHARED | sys::CLONE_THREAD | sys::CLONE_PARENT_SETTID | sys::CLONE_CHILD_CLEARTID;
+    let mask = signal::set_mask(signal::Set::ALL);
+    // SAFETY: the caller gives the stack away.
+    let result = unsafe { machine::clone(FLAGS as usize, top, id.as_ptr(), entry, argument) };
+    signal::set_mask(mask);
+    if result < 0 { Err(result.unsigned_abs()) } else { Ok(()) }
+}
+
+/// Ends this thread only.
+pub fn exit() -> ! {
+    signal::set_mask(signal::Set::ALL);
+    loop {
+        // SAFETY: no memory is involved.
+        unsafe { syscall!(__NR_exit, 0) };
+    }
+}
 
 pub fn yield_cpu() {
     // SAFETY: no memory is involved.
@@ -12,4 +47,17 @@ pub fn sleep(nanos: i64) {
     let duration = timespec(nanos);
     // SAFETY: the kernel only reads `duration`.
     unsafe { syscall!(__NR_nanosleep, &raw const duration, 0) };
+}
+
+/// Sleeps if `word` holds `expected`, until a wake-up or the timeout. It may return for no reason.
+pub fn futex_wait(word: &AtomicU32, expected: u32, timeout_nanos: Option<i64>) {
+    let timeout = timeout_nanos.map(timespec);
+    let timeout = timeout.as_ref().map_or(core::ptr::null(), core::ptr::from_ref);
+    // SAFETY: the kernel only reads the word and the timeout.
+    unsafe { syscall!(__NR_futex, word.as_ptr(), sys::FUTEX_WAIT | sys::FUTEX_PRIVATE_FLAG, expected, timeout) };
+}
+
+pub fn futex_wake_all(word: &AtomicU32) {
+    // SAFETY: the kernel uses only the word's address.
+    unsafe { syscall!(__NR_futex, word.as_ptr(), sys::FUTEX_WAKE | sys::FUTEX_PRIVATE_FLAG, i32::MAX) };
 }

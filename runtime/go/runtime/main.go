@@ -1,0 +1,27 @@
+package runtime
+
+import _ "unsafe" // for go:linkname
+
+// The compiler's last step gives these their values.
+var (
+	packageInits []func()
+	mainFunction func()
+)
+
+func finishInitializing()
+
+//go:linkname exitProgram syscall.Exit
+func exitProgram(status int)
+
+// main is the body of goroutine 1.
+//
+//go:linkname main
+func main() {
+	for _, initialize := range packageInits {
+		initialize()
+	}
+	finishInitializing()
+	mainFunction()
+	afterMain()
+	exitProgram(0)
+}

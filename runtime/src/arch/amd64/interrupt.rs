@@ -1,0 +1,69 @@
+//! Where a signal handler sends a goroutine that it has interrupted.
+
+use crate::heap::Cursors;
+use crate::sched::thread::Thread;
+use core::arch::{naked_asm, x86_64::__cpuid};
+use core::mem::offset_of;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// The `xsave` components that Go code may use: x87, SSE, AVX and the three of AVX-512.
+const VECTOR_COMPONENTS: u32 = 0b1110_0111;
+
+/// Room for those components in the standard format. It must start out zeroed.
+#[repr(C, align(64))]
+pub struct VectorRegisters([u8; 2688]);
+
+static HAS_XSAVE: AtomicBool = AtomicBool::new(false);
+
+pub fn detect_features() {
+    const OSXSAVE: u32 = 1 << 27;
+    HAS_XSAVE.store(__cpuid(1).ecx & OSXSAVE != 0, Relaxed);
+}
+
+/// Acts as a call that changes no register, from any instruction of Go code. The vector registers
+/// are too large for the stack's reserve, so they go with the cursors, which the goroutine keeps.
+#[unsafe(naked)]
+pub unsafe extern "C" fn preempted_entry() {
+    naked_asm!(
+        "push rbp",
+        "mov rbp, rsp",
+        "pushfq",
+        "push rax", "push rcx", "push rdx", "push rsi", "push rdi",
+        "push r8", "push r9", "push r10", "push r11", "push rbx",
+        "and rsp, -16",
+        "cld",
+        "mov rbx, gs:[{cursors}]",
+        "mov eax, {components}",
+        "xor edx, edx",
+        "cmp byte ptr [rip + {has_xsave}], 0",
+        "je 2f",
+        "xsave64 [rbx + {vectors}]",
+        "call {suspend}",
+        "mov eax, {components}",
+        "xor edx, edx",
+        "xrstor64 [rbx + {vectors}]",
+        "jmp 3f",
+        "2:",
+        "fxsave64 [rbx + {vectors}]",
+        "call {suspend}",
+        "fxrstor64 [rbx + {vectors}]",
+        "3:",
+        "lea rsp, [rbp - 88]",
+        "pop rbx", "pop r11", "pop r10", "pop r9", "pop r8",
+        "pop rdi", "pop rsi", "pop rdx", "pop rcx", "pop rax",
+        "popfq",
+        "pop rbp",
+        "ret",
+        cursors = const offset_of!(Thread, cursors),
+        vectors = const offset_of!(Cursors, vector_registers),
+        components = const VECTOR_COMPONENTS,
+        has_xsave = sym HAS_XSAVE,
+        suspend = sym crate::sched::preempt::suspend_interrupted,
+    )
+}
+
+/// Acts as a call of `function(a, b, c, d)` from a faulting instruction, whatever the stack's alignment.
+#[unsafe(naked)]
+pub unsafe extern "C" fn faulted_entry(a: usize, b: usize, c: usize, d: usize, function: usize) -> ! {
+    naked_asm!("push rbp", "mov rbp, rsp", "and rsp, -16", "call r8", "ud2")
+}

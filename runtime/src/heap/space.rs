@@ -1,0 +1,246 @@
+//! The heap's addresses, and the tables that lead from any address to its object and mark bit.
+
+use super::size_class::PAGE_BYTES;
+use crate::{fatal::fatal, late::Late, os};
+use core::ops::Range;
+use core::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+/// Where gc has its heap. Few integers look like these addresses, so stacks hold few false pointers.
+const PREFERRED_BASE: usize = 0xc0_0000_0000;
+const MAX_BYTES: usize = 1 << 40;
+const MIN_BYTES: usize = 16 << 20;
+/// The heap's start has small pages, so that a short program does not wait for a huge one to be zeroed.
+const SMALL_PAGED_BYTES: usize = os::memory::HUGE_PAGE_BYTES;
+
+/// Where the pointers in a span's objects are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Kind {
+    /// Nowhere.
+    Plain = 0,
+    /// The collector finds a stack segment's pointers through its goroutine.
+    Stack,
+    /// [`Span::pointers`] is a mask.
+    Shaped,
+    /// Each slot starts with a [`super::layout::Pattern`].
+    Headed,
+    /// The one object is an array, and [`Span::pointers`] is its pattern.
+    LargeArray,
+}
+
+/// Each page of a span has a copy of this. A free page has no slots.
+#[derive(Clone, Copy)]
+#[repr(C, align(32))]
+pub struct Span {
+    pub first_page: u32,
+    /// 2^32 over the slot size, rounded up, or zero for a large object.
+    pub reciprocal: u32,
+    pub slot_bytes: usize,
+    pub pointers: u64,
+    /// Meaningless for a large object.
+    pub class: u32,
+    pub slots: u16,
+    pub kind: Kind,
+}
+
+impl Span {
+    pub const FREE: Self =
+        Self { first_page: 0, reciprocal: 0, slot_bytes: 0, pointers: 0, class: 0, slots: 0, kind: Kind::Plain };
+
+    pub fn page_count(&self) -> usize {
+        (self.slot_bytes * usize::from(self.slots)).div_ceil(PAGE_BYTES)
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.reciprocal == 0
+    }
+
+    /// The slot at this distance from the span's start.
+    #[inline(always)]
+    pub fn slot_at(&self, offset: usize) -> usize {
+        (offset * self.reciprocal as usize) >> 32
+    }
+}
+
+/// A bit for each slot of the span that starts at one page.
+#[repr(C, align(128))]
+pub struct Marks(pub [AtomicU64; PAGE_BYTES / 8 / 64]);
+
+impl Marks {
+    /// The words that a span of this many slots uses.
+    pub fn used(&self, slots: u16) -> &[AtomicU64] {
+        &self.0[..usize::from(slots).div_ceil(64)]
+    }
+
+    /// The first slot from `from` on that is marked, or unmarked, or else `slots`.
+    #[inline]
+    fn seek(&self, marked: bool, mut from: usize, slots: usize) -> usize {
+        while from < slots {
+            let word = self.0[from / 64 % self.0.len()].load(Relaxed);
+            let found = (if marked { word } else { !word }) >> (from % 64);
+            if found != 0 {
+                return slots.min(from + found.trailing_zeros() as usize);
+            }
+            from = (from | 63) + 1;
+        }
+        slots
+    }
+
+    /// The first run of unmarked slots from `from` on.
+    #[inline]
+    pub fn free_run(&self, from: usize, slots: usize) -> Option<Range<usize>> {
+        let start = self.seek(false, from, slots);
+        (start < slots).then(|| start..self.seek(true, start, slots))
+    }
+}
+
+/// A slot, whether or not it is in use.
+#[derive(Clone, Copy)]
+pub struct Object {
+    pub start: usize,
+    pub span: &'static Span,
+    pub mark_word: &'static AtomicU64,
+    pub mark_bit: u64,
+}
+
+impl Object {
+    #[inline(always)]
+    pub fn is_marked(&self) -> bool {
+        self.mark_word.load(Relaxed) & self.mark_bit != 0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Space {
+    pub base: usize,
+    pub reserved_bytes: usize,
+    spans: *mut Span,
+    marks: *const Marks,
+}
+
+// SAFETY: `init` sets it at start-up.
+pub static SPACE: Late<Space> = unsafe { Late::unset() };
+
+/// How much of the reservation is usable. It only grows.
+pub static COMMITTED_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+/// The size of the tables for a heap of `bytes`.
+pub fn table_bytes(bytes: usize) -> usize {
+    bytes / PAGE_BYTES * (size_of::<Marks>() + size_of::<Span>())
+}
+
+fn reserve(bytes: usize) -> Option<Space> {
+    let tables = os::memory::map_sparse(table_bytes(bytes))?;
+    let Some(start) = os::memory::reserve(PREFERRED_BASE, bytes + os::memory::HUGE_PAGE_BYTES) else {
+        // SAFETY: the mapping is ours and unused.
+        unsafe { os::memory::unmap(tables, table_bytes(bytes)) };
+        return None;
+    };
+    let base = start.next_multiple_of(os::memory::HUGE_PAGE_BYTES);
+    os::memory::prefer_huge_pages(base + SMALL_PAGED_BYTES, bytes - SMALL_PAGED_BYTES);
+    let spans = (tables + bytes / PAGE_BYTES * size_of::<Marks>()) as *mut Span;
+    Some(Space { base, reserved_bytes: bytes, spans, marks: tables as *const Marks })
+}
+
+pub unsafe fn init() {
+    // Under a limit on address space, a quarter is left for threads, tables and the program's own mappings.
+    let most = MAX_BYTES.min(os::memory::address_space_limit() / 4 * 3);
+    let space = core::iter::successors(Some(most), |bytes| Some(bytes / 2))
+        .take_while(|&bytes| bytes >= MIN_BYTES)
+        .find_map(|bytes| reserve(bytes / os::memory::HUGE_PAGE_BYTES * os::memory::HUGE_PAGE_BYTES));
+    // SAFETY: this is start-up.
+    unsafe { SPACE.set(space.unwrap_or_else(|| fatal("runtime: cannot reserve address space for the heap"))) };
+}
+
+impl Space {
+    #[inline(always)]
+    pub fn address(&self, page: usize) -> usize {
+        self.base + page * PAGE_BYTES
+    }
+
+    #[inline(always)]
+    pub fn page_of(&self, address: usize) -> usize {
+        (address - self.base) / PAGE_BYTES
+    }
+
+    /// `page` must be within the reservation, here and below.
+    #[inline(always)]
+    pub unsafe fn span(&self, page: usize) -> &'static Span {
+        // SAFETY: the table covers the reservation, and zeros are a free page.
+        unsafe { &*self.spans.add(page) }
+    }
+
+    #[inline(always)]
+    pub unsafe fn marks(&self, page: usize) -> &'static Marks {
+        // SAFETY: as above.
+        unsafe { &*self.marks.add(page) }
+    }
+
+    /// The caller must own the pages.
+    #[inline]
+    pub unsafe fn describe(&self, pages: Range<usize>, span: Span) {
+        // SAFETY: the table covers the reservation, and only the pages' owner uses these entries.
+        pages.for_each(|page| unsafe { self.spans.add(page).write(span) });
+    }
+
+    /// The slot that holds `address`, which may be any number. `committed` is a value of [`COMMITTED_BYTES`].
+    #[inline(always)]
+    pub fn find_within(&self, committed: usize, address: usize) -> Option<Object> {
+        let offset = address.wrapping_sub(self.base);
+        if offset >= committed {
+            return None;
+        }
+        // SAFETY: the page is committed, and so is its span's first. A span has no more slots than mark bits.
+        unsafe {
+            let span = self.span(offset / PAGE_BYTES);
+            let span_offset = span.first_page as usize * PAGE_BYTES;
+            let slot = span.slot_at(offset - span_offset);
+            (slot < usize::from(span.slots)).then(|| Object {
+                start: self.base + span_offset + slot * span.slot_bytes,
+                span,
+                mark_word: self.marks(span.first_page as usize).0.get_unchecked(slot / 64),
+                mark_bit: 1 << (slot % 64),
+            })
+        }
+    }
+
+    pub fn find(&self, address: usize) -> Option<Object> {
+        self.find_within(COMMITTED_BYTES.load(Relaxed), address)
+    }
+
+    /// Each span, in address order. The world must be stopped.
+    pub fn spans(self) -> impl Iterator<Item = (Span, &'static Marks)> {
+        let (mut page, end) = (0, COMMITTED_BYTES.load(Relaxed) / PAGE_BYTES);
+        core::iter::from_fn(move || {
+            // SAFETY: the pages are committed.
+            unsafe {
+                let first = (page..end).find(|&page| self.span(page).slots != 0)?;
+                page = first + self.span(first).page_count();
+                Some((*self.span(first), self.marks(first)))
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rand::Rng;
+
+    #[test]
+    fn free_runs_are_exactly_the_unmarked_slots() {
+        let mut rng = Rng(2);
+        for _ in 0..2000 {
+            let (slots, density) = (1 + rng.below(1024), rng.below(101));
+            let marked: Vec<bool> = (0..slots).map(|_| rng.below(100) < density).collect();
+            let marks = Marks(Default::default());
+            for slot in (0..slots).filter(|&slot| marked[slot]) {
+                marks.0[slot / 64].fetch_or(1 << (slot % 64), Relaxed);
+            }
+            let runs: Vec<_> =
+                core::iter::successors(marks.free_run(0, slots), |run| marks.free_run(run.end, slots)).collect();
+            assert!(runs.windows(2).all(|pair| pair[0].end < pair[1].start));
+            assert!(runs.into_iter().flatten().eq((0..slots).filter(|&slot| !marked[slot])));
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Before marking, clears the marks. After it, sorts the spans by them: empty ones become free
+//! pages and those with room go to their class. No object is touched, so this is quick enough to do in the pause.
+
+use super::class::CLASSES;
+use super::refill::PAGES;
+use super::size_class::PAGE_BYTES;
+use super::space::{Kind, SPACE, Span};
+use super::{stats::Counts, stress};
+use core::sync::atomic::Ordering::Relaxed;
+
+/// A span is reused only if one slot in this many is free. Fuller ones cost a refill for every object or two.
+const REUSE_RATIO: usize = 8;
+
+/// What a collection left.
+#[derive(Clone, Default)]
+pub struct Survivors {
+    pub objects: Counts,
+    pub stack_bytes: usize,
+    /// The size of the spans that still hold objects or stacks.
+    pub span_bytes: usize,
+}
+
+/// The world must be stopped, here and below.
+pub unsafe fn clear_marks() {
+    for (span, marks) in SPACE.spans() {
+        marks.used(span.slots).iter().for_each(|word| word.store(0, Relaxed));
+    }
+}
+
+pub unsafe fn sweep() -> Survivors {
+    let mut survivors = Survivors::default();
+    let mut pages = PAGES.lock();
+    // SAFETY: the world is stopped.
+    CLASSES.iter().for_each(|class| unsafe { class.forget_spans() });
+    for (span, marks) in SPACE.spans() {
+        let live: usize = marks.used(span.slots).iter().map(|word| word.load(Relaxed).count_ones() as usize).sum();
+        if stress::is_on() {
+            // SAFETY: marking is over.
+            unsafe { stress::poison_free_slots(&span, marks) };
+        }
+        let range = span.first_page as usize..span.first_page as usize + span.page_count();
+        if live == 0 {
+            // SAFETY: nothing refers to the span.
+            unsafe { SPACE.describe(range.clone(), Span::FREE) };
+            pages.give_back(range);
+            continue;
+        }
+        survivors.span_bytes += range.len() * PAGE_BYTES;
+        let class = &CLASSES[span.class as usize];
+        match span.kind {
+            Kind::Stack => survivors.stack_bytes += live * span.slot_bytes,
+            _ if span.is_large() => survivors.objects.add_large(&span),
+            _ => survivors.objects.add_small(class, live as i64),
+        }
+        if (usize::from(span.slots) - live) * REUSE_RATIO >= span.slots.into() {
+            // SAFETY: the world is stopped.
+            unsafe { class.offer_span(span.first_page) };
+        }
+    }
+    pages.restart_search();
+    survivors
+}

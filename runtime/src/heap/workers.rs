@@ -1,0 +1,118 @@
+//! The threads that help to mark, and how markers share work.
+//!
+//! The collecting thread starts alone, without atomic operations, and wakes the helpers only once the
+//! heap has proved large enough to repay that. Marking ends when no marker is busy and no work is on offer.
+
+use super::mark::{Marker, Task};
+use crate::lock::{Backoff, Lock};
+use crate::os::thread::{futex_wait, futex_wake_all};
+use crate::sched::{self, thread};
+use alloc::vec::Vec;
+use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering::*};
+
+/// Tasks that take about as long as waking a thread does.
+const TASKS_BEFORE_HELP: usize = 4096;
+/// Marking is bound by memory well before this many cores are at it.
+const MAX_MARKERS: usize = 16;
+
+struct Exchange {
+    offers: Vec<Vec<Task>>,
+    /// Markers that have tasks.
+    busy: usize,
+    /// The size of the roots that finished markers scanned.
+    root_bytes: usize,
+}
+
+static EXCHANGE: Lock<Exchange> = Lock::new(Exchange { offers: Vec::new(), busy: 0, root_bytes: 0 });
+/// Markers that wait for an offer.
+static HUNGRY: AtomicUsize = AtomicUsize::new(0);
+/// The length of the list of offers, to be read without the lock.
+static OFFERS: AtomicUsize = AtomicUsize::new(0);
+/// Changes to wake the helpers.
+static CALLS: AtomicU32 = AtomicU32::new(0);
+static HELPERS_STARTED: AtomicUsize = AtomicUsize::new(0);
+static HELPERS_WANTED: AtomicUsize = AtomicUsize::new(0);
+
+/// Lets a marker that has done `tasks_done` tasks call for help, or give the older half of its work to a hungry one.
+#[inline(never)]
+pub fn share(marker: &mut Marker, tasks_done: usize) {
+    if !marker.has_company {
+        if !marker.tasks.is_empty() && tasks_done + marker.root_bytes / 64 >= TASKS_BEFORE_HELP {
+            marker.has_company = call_helpers();
+        }
+    } else if !marker.tasks.is_empty() && HUNGRY.load(Relaxed) > OFFERS.load(Relaxed) {
+        let offer = marker.tasks.drain(..marker.tasks.len().div_ceil(2)).collect();
+        let mut exchange = EXCHANGE.lock();
+        exchange.offers.push(offer);
+        OFFERS.store(exchange.offers.len(), Relaxed);
+    }
+}
+
+fn call_helpers() -> bool {
+    let wanted = sched::processor::count().min(sched::processor::cpu_count()).min(MAX_MARKERS) - 1;
+    if wanted == 0 {
+        return false;
+    }
+    HELPERS_WANTED.store(wanted, Relaxed);
+    CALLS.fetch_add(1, Release);
+    futex_wake_all(&CALLS);
+    for _ in HELPERS_STARTED.load(Relaxed)..wanted {
+        thread::start_service(help);
+    }
+    HELPERS_STARTED.fetch_max(wanted, Relaxed);
+    true
+}
+
+fn help() -> ! {
+    static NEXT_RANK: AtomicUsize = AtomicUsize::new(0);
+    let rank = NEXT_RANK.fetch_add(1, Relaxed);
+    loop {
+        let call = CALLS.load(Acquire);
+        if rank < HELPERS_WANTED.load(Relaxed) {
+            take_offers();
+        }
+        futex_wait(&CALLS, call, None);
+    }
+}
+
+/// Drains a marker that is counted as busy.
+fn finish(marker: &mut Marker) {
+    marker.drain();
+    let mut exchange = EXCHANGE.lock();
+    exchange.busy -= 1;
+    exchange.root_bytes += core::mem::take(&mut marker.root_bytes);
+}
+
+/// Works on offers until marking has ended.
+fn take_offers() {
+    HUNGRY.fetch_add(1, Relaxed);
+    let mut backoff = Backoff::default();
+    loop {
+        let mut exchange = EXCHANGE.lock();
+        if let Some(tasks) = exchange.offers.pop() {
+            exchange.busy += 1;
+            OFFERS.store(exchange.offers.len(), Relaxed);
+            HUNGRY.fetch_sub(1, Relaxed);
+            drop(exchange);
+            // SAFETY: the collector does not go on while a marker is busy.
+            finish(&mut unsafe { Marker::new(tasks, true) });
+            HUNGRY.fetch_add(1, Relaxed);
+            backoff = Backoff::default();
+        } else if exchange.busy == 0 {
+            HUNGRY.fetch_sub(1, Relaxed);
+            return;
+        } else {
+            drop(exchange);
+            backoff.wait_awake();
+        }
+    }
+}
+
+/// Marks all that the collector's own marker leads to. Returns the size of the roots among that.
+pub fn mark_all(marker: &mut Marker) -> usize {
+    EXCHANGE.lock().busy += 1;
+    finish(marker);
+    take_offers();
+    marker.has_company = false;
+    core::mem::take(&mut EXCHANGE.lock().root_bytes)
+}

@@ -1,0 +1,69 @@
+//! Clocks, read without entering the kernel where it offers a vDSO. They need a large stack.
+
+use super::{machine, process, syscall};
+use core::ffi::{CStr, c_char};
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use linux_raw_sys::general::{self as sys, __kernel_timespec as Timespec};
+use linux_raw_sys::{auxvec, elf};
+
+static CLOCK_GETTIME: AtomicUsize = AtomicUsize::new(0);
+
+pub fn init() {
+    // SAFETY: the kernel maps a well-formed image at this address.
+    let function = process::auxiliary(auxvec::AT_SYSINFO_EHDR)
+        .and_then(|image| unsafe { find_symbol(image, machine::CLOCK_GETTIME_SYMBOL) });
+    CLOCK_GETTIME.store(function.unwrap_or(0), Relaxed);
+}
+
+/// `image` must be a shared object that is mapped whole.
+unsafe fn find_symbol(image: usize, name: &CStr) -> Option<usize> {
+    // SAFETY: every address below comes from the image's own tables.
+    unsafe {
+        let header = &*(image as *const elf::Elf_Ehdr);
+        let segments =
+            core::slice::from_raw_parts((image + header.e_phoff) as *const elf::Elf_Phdr, header.e_phnum.into());
+        let segment = |kind| segments.iter().find(|segment| segment.p_type == kind);
+        let load = segment(elf::PT_LOAD)?;
+        let bias = (image + load.p_offset).wrapping_sub(load.p_vaddr);
+        let dynamic = (image + segment(elf::PT_DYNAMIC)?.p_offset) as *const [usize; 2];
+        let table = |tag| {
+            let mut entries = (0..).map(|index| *dynamic.add(index)).take_while(|entry| entry[0] != elf::DT_NULL);
+            entries.find(|entry| entry[0] == tag).map(|entry| bias.wrapping_add(entry[1]))
+        };
+        let (symbols, names) = (table(elf::DT_SYMTAB)?, table(elf::DT_STRTAB)?);
+        // Only the classic hash table states the count. Without it, the names follow the symbols.
+        let count = table(elf::DT_HASH).map_or(names.saturating_sub(symbols) / size_of::<elf::Elf_Sym>(), |hash| {
+            *(hash as *const u32).add(1) as usize
+        });
+        core::slice::from_raw_parts(symbols as *const elf::Elf_Sym, count)
+            .iter()
+            .find(|symbol| CStr::from_ptr((names + symbol.st_name as usize) as *const c_char) == name)
+            .map(|symbol| bias.wrapping_add(symbol.st_value))
+    }
+}
+
+#[inline]
+fn read(clock: u32) -> Timespec {
+    let mut time = Timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: both forms fill `time`, and the address is that of the vDSO's function.
+    unsafe {
+        match CLOCK_GETTIME.load(Relaxed) {
+            0 => _ = syscall!(__NR_clock_gettime, clock, &raw mut time),
+            function => core::mem::transmute::<usize, extern "C" fn(u32, &mut Timespec)>(function)(clock, &mut time),
+        }
+    }
+    time
+}
+
+#[inline]
+pub fn monotonic_nanos() -> i64 {
+    let time = read(sys::CLOCK_MONOTONIC);
+    time.tv_sec * 1_000_000_000 + time.tv_nsec
+}
+
+/// Seconds and nanoseconds since 1970.
+#[inline]
+pub fn wall() -> (i64, i64) {
+    let time = read(sys::CLOCK_REALTIME);
+    (time.tv_sec, time.tv_nsec)
+}

@@ -1,0 +1,68 @@
+//! Tying a goroutine to its thread or its processor, and spinning on that processor.
+
+use super::goroutine::{Goroutine, current};
+use super::thread::{self, Thread};
+use super::{idle, monitor, preempt, processor};
+use crate::go::export_as;
+
+/// As in gc, for which `sync.Mutex` is tuned: a few rounds, each about as long as a short critical section.
+const SPIN_ROUNDS: isize = 4;
+const PAUSES_PER_ROUND: usize = 30;
+
+pub(super) fn lock(thread: &'static Thread, goroutine: &'static Goroutine) {
+    thread.locked_goroutine.set(Some(goroutine));
+    goroutine.locked_thread.set(Some(thread));
+}
+
+fn unlock_if_free(thread: &Thread) {
+    if thread.program_locks.get() == 0 && !thread.is_initializing.get() {
+        thread.locked_goroutine.set(None);
+        current().locked_thread.set(None);
+    }
+}
+
+#[unsafe(export_name = "runtime.lockThread")]
+extern "C" fn lock_thread() {
+    // From now on the monitor starts threads for this one.
+    monitor::ensure_started();
+    let thread = thread::current();
+    thread.program_locks.update(|locks| locks + 1);
+    lock(thread, current());
+}
+
+#[unsafe(export_name = "runtime.unlockThread")]
+extern "C" fn unlock_thread() {
+    let thread = thread::current();
+    thread.program_locks.update(|locks| locks.saturating_sub(1));
+    unlock_if_free(thread);
+}
+
+#[unsafe(export_name = "runtime.finishInitializing")]
+extern "C" fn finish_initializing() {
+    let thread = thread::current();
+    thread.is_initializing.set(false);
+    unlock_if_free(thread);
+}
+
+// A pin keeps the running goroutine on its processor, whose id it returns, and keeps the collector from running.
+export_as!(["runtime.procPin", "sync.runtime_procPin", "sync/atomic.runtime_procPin"] fn() -> usize {
+    thread::current().pins.update(|pins| pins + 1);
+    thread::processor().id
+});
+
+export_as!(["runtime.procUnpin", "sync.runtime_procUnpin", "sync/atomic.runtime_procUnpin"] fn() {
+    thread::current().pins.update(|pins| pins - 1);
+    preempt::yield_if_asked();
+});
+
+// Spinning pays only if the holder may be running and this processor has nothing better to do.
+export_as!(["internal/sync.runtime_canSpin", "sync.runtime_canSpin"] fn(round: isize) -> bool {
+    round < SPIN_ROUNDS
+        && !thread::processor().has_work()
+        && idle::busy_processors() > idle::searching_processors() + 1
+        && processor::cpu_count() > 1
+});
+
+export_as!(["internal/sync.runtime_doSpin", "sync.runtime_doSpin"] fn() {
+    (0..PAUSES_PER_ROUND).for_each(|_| core::hint::spin_loop());
+});

@@ -1,0 +1,73 @@
+//! Taking goroutines from other processors, where that pays.
+//!
+//! Goroutines that hand work to each other every few hundred nanoseconds run fastest on one core: on
+//! two, each hand-off moves several cache lines. So a thief watches a short queue before it steals, and
+//! leaves it alone if the owner is getting through goroutines quickly.
+
+use super::idle;
+use super::processor::{self, Processor};
+use crate::time::{self, timer};
+
+/// A queue this long is worth sharing however fast it moves.
+pub const LONG_BACKLOG: usize = 32;
+/// How long a thief watches, and how long it pauses between rounds.
+const WATCH_NANOS: i64 = 3_000;
+/// With this many switches in that time, an owner runs its goroutines sooner than a thief could.
+const QUICK_SWITCHES: u32 = 2;
+/// Searching this long costs about what going to sleep and being woken does.
+const ROUNDS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    /// There is work in the thief's queue or the global one.
+    Found,
+    /// There is only work that is better left where it is, for now.
+    QuickHandOffs,
+    Nothing,
+}
+
+fn spin(nanos: i64) {
+    let until = time::nanotime() + nanos;
+    while time::nanotime() < until {
+        core::hint::spin_loop();
+    }
+}
+
+fn try_victim(thief: &Processor, victim: &Processor) -> Search {
+    if victim.backlog() < LONG_BACKLOG {
+        let before = victim.switches.get();
+        spin(WATCH_NANOS);
+        if victim.switches.get().wrapping_sub(before) >= QUICK_SWITCHES {
+            return Search::QuickHandOffs;
+        }
+    }
+    victim.take_half(|goroutine| thief.push(goroutine));
+    if !thief.has_work() {
+        victim.take_next().inspect(|goroutine| thief.push(goroutine));
+    }
+    if thief.has_work() { Search::Found } else { Search::Nothing }
+}
+
+/// The thief's own queue is empty.
+pub fn search(thief: &Processor) -> Search {
+    let count = processor::count();
+    for _ in 0..ROUNDS {
+        timer::run_due(None);
+        if thief.has_work() || idle::has_global_work() {
+            return Search::Found;
+        }
+        let (first, mut result) = (crate::rand::below(count), Search::Nothing);
+        for victim in (first..count).chain(0..first).map(processor::get).filter(|victim| victim.has_work()) {
+            match try_victim(thief, victim) {
+                Search::Found => return Search::Found,
+                Search::QuickHandOffs => result = Search::QuickHandOffs,
+                Search::Nothing => {}
+            }
+        }
+        if result != Search::Nothing || idle::is_stopping() || idle::busy_processors() <= 1 {
+            return result;
+        }
+        spin(WATCH_NANOS);
+    }
+    Search::Nothing
+}
