@@ -9,8 +9,8 @@ fn error_of(main: &str) -> String {
 #[test]
 fn type_errors_have_positions_and_come_in_order() {
     assert_eq!(
-        error_of("package main\n\nimport \"unsafe\"\n\nfunc main() {\n\tprintln(missing)\n}\n"),
-        "./main.go:6:10: undefined: missing\n"
+        error_of("package main\n\nfunc main() {\n\tprintln(missing)\n}\n"),
+        "./main.go:4:10: undefined: missing\n"
     );
     assert_eq!(
         error_of("package main\n\nimport \"unsafe\"\n\nfunc main() {\n\tx := 1\n}\n"),
