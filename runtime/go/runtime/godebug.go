@@ -8,6 +8,8 @@ import (
 )
 
 // godebugDefault holds the settings that go.mod implies. The compiler's last step gives it its value.
+//
+//go:linkname godebugDefault runtime.godebugDefault
 var godebugDefault string
 
 var (

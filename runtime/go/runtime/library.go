@@ -25,6 +25,10 @@ const GOOS string = goos.GOOS
 const GOARCH string = goarch.GOARCH
 
 // The compiler's last step gives these their values.
+//
+//go:linkname defaultGOROOT runtime.defaultGOROOT
+//go:linkname buildVersion runtime.buildVersion
+//go:linkname modinfo runtime.modinfo
 var defaultGOROOT, buildVersion, modinfo string
 
 func init() {

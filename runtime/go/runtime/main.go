@@ -3,6 +3,9 @@ package runtime
 import _ "unsafe" // for go:linkname
 
 // The compiler's last step gives these their values.
+//
+//go:linkname packageInits runtime.packageInits
+//go:linkname mainFunction runtime.mainFunction
 var (
 	packageInits []func()
 	mainFunction func()
