@@ -31,3 +31,17 @@ fn runtime_bug(info: &core::panic::PanicInfo) -> ! {
     report(format_args!("runtime: {info}\n"));
     fatal("internal error in the llgo-rs runtime")
 }
+
+/// Rust's prebuilt `alloc` names these two, but nothing unwinds.
+#[cfg(feature = "freestanding")]
+mod unwinding {
+    #[unsafe(no_mangle)]
+    extern "C" fn rust_eh_personality() -> ! {
+        super::fatal("rust_eh_personality: the runtime does not unwind")
+    }
+
+    #[unsafe(export_name = "_Unwind_Resume")]
+    extern "C" fn resume() -> ! {
+        super::fatal("_Unwind_Resume: the runtime does not unwind")
+    }
+}
