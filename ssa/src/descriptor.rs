@@ -46,6 +46,15 @@ pub const MAX_MAP_SLOT_PART_BYTES: u64 = 128;
 const UNCOMMON_BYTES: u64 = 16;
 const MAP_GROUP_SLOTS: u64 = 8;
 
+/// The fields among a descriptor's first that an allocation layout leaves zero.
+#[derive(Default)]
+struct Identity<'p> {
+    hash: u64,
+    type_flags: u64,
+    kind: u64,
+    equal: Option<Val<'p>>,
+}
+
 fn flags(bits: &[(bool, u64)]) -> u64 {
     bits.iter().filter(|(set, _)| *set).map(|(_, bit)| bit).sum()
 }
@@ -146,7 +155,7 @@ impl<'p> Package<'p> {
         let (layout, mask) = (self.types.layout(ty), self.pointer_mask_bytes(ty));
         let symbol = format!("layout:{}.{}.{:x}", layout.size, layout.align, xxhash_rust::xxh3::xxh3_128(&mask));
         self.shared_constant(&symbol, |data| {
-            self.describe_memory(ty, data, 0, 0, None);
+            self.describe_memory(ty, data, Identity::default());
             data.word(0);
         })
     }
@@ -160,10 +169,11 @@ impl<'p> Package<'p> {
     }
 
     /// The fields from `Size_` to `GCData`.
-    fn describe_memory(&self, ty: TypeId, data: &mut Data<'p>, hash: u64, type_flags: u64, equal: Option<Val<'p>>) {
+    fn describe_memory(&self, ty: TypeId, data: &mut Data<'p>, identity: Identity<'p>) {
+        let Identity { hash, type_flags, kind, equal } = identity;
         let (layout, mask) = (self.types.layout(ty), self.pointer_mask_bytes(ty));
         data.word(layout.size).word(layout.pointer_bytes).int(hash, 4).int(type_flags, 1);
-        data.int(layout.align, 1).int(layout.align, 1).int(kind_number(self.types.structure(ty)), 1);
+        data.int(layout.align, 1).int(layout.align, 1).int(kind, 1);
         data.address(equal.unwrap_or(self.llvm.null()));
         data.address(if mask.is_empty() { self.llvm.null() } else { self.plain_constant(&mask, WORD) });
     }
@@ -192,7 +202,8 @@ impl<'p> Package<'p> {
 
         let mut data = Data::new(self.program);
         let equal = layout.comparable.then(|| self.code_holder(self.equal_function(ty).value));
-        self.describe_memory(ty, &mut data, self.type_hash(ty), type_flags, equal);
+        let kind = kind_number(types.structure(ty));
+        self.describe_memory(ty, &mut data, Identity { hash: self.type_hash(ty), type_flags, kind, equal });
         data.distance(base, self.plain_name(&types.display(ty)));
         data.distance(base, knows_pointer.then(|| self.descriptor(types.pointer(ty))));
 
