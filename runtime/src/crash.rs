@@ -85,6 +85,9 @@ pub fn die(calls: Calls, least_detail: Detail, headline: &dyn Fn(&mut dyn Output
             print_tracebacks(&mut output, calls, detail.max(least_detail));
             output.flush();
         }
+        if detail == Detail::Crash {
+            os::signal::die_from(os::signal::ABORT);
+        }
     });
     os::exit(2)
 }

@@ -78,6 +78,9 @@ impl<'p> Package<'p> {
             let convention = Convention::new(self.program, signature, closure.is_some());
             let value = self.llvm.add_function(&self.module, symbol, convention.function_type);
             convention.apply(value);
+            if symbol == llgo_abi::VFORK_SYMBOL {
+                value.add_attrs(&[self.llvm.attr("returns_twice")]);
+            }
             value
         });
         let function = Function { value, signature, closure };

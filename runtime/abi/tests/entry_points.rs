@@ -63,9 +63,15 @@ fn split_header(text: &str) -> (&str, &str) {
     (params, results.trim())
 }
 
+/// Whether the string that follows `before` names the function after it.
+fn is_export(before: &str) -> bool {
+    before.ends_with("export_name = ")
+        || before.rsplit_once("export_as!([").is_some_and(|(_, rest)| !rest.contains(']'))
+}
+
 fn rust_definitions(source: &str, symbol: &str) -> Vec<Signature> {
     let quoted = format!("\"{symbol}\"");
-    let definitions = source.match_indices(&quoted).filter(|(at, _)| !source[..*at].ends_with("link_name = "));
+    let definitions = source.match_indices(&quoted).filter(|(at, _)| is_export(&source[..*at]));
     let signature = |(at, _)| {
         let rest: &str = &source[at..];
         let (params, result) = split_header(&rest[rest.find(" fn").unwrap()..]);

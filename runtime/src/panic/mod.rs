@@ -218,14 +218,12 @@ fn is_direct(mut calls: Calls, panic: &Panic) -> bool {
 /// Panics for a bad memory access. The signal handler has the goroutine call this on its own stack,
 /// with one more than the faulting instruction's address as the return address.
 pub fn panic_on_memory_fault(fault: Fault) -> ! {
-    /// Lower addresses are nil plus an offset.
-    const NIL_PAGE_BYTES: usize = 4096;
     unsafe extern "C" {
         #[link_name = "runtime.panicAddress"]
         safe fn panic_address(address: usize) -> !;
     }
     sched::current().pending_fault().set(&raw const fault as usize);
-    if fault.address < NIL_PAGE_BYTES { go::panic_nil() } else { panic_address(fault.address) }
+    if fault.address < crate::signal::NIL_PAGE_BYTES { go::panic_nil() } else { panic_address(fault.address) }
 }
 
 export_as!(["runtime.anyGoroutineUnwinds"] fn() -> bool { UNWINDING_GOROUTINES.load(Relaxed) != 0 });

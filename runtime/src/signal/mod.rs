@@ -15,7 +15,7 @@ use crate::{arch, panic};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Lower addresses are nil plus an offset.
-const NIL_PAGE_BYTES: usize = 4096;
+pub const NIL_PAGE_BYTES: usize = 4096;
 
 /// The signals that our threads keep blocked, as the parent process had them.
 static INHERITED_MASK: AtomicU64 = AtomicU64::new(0);

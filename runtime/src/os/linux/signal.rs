@@ -10,6 +10,7 @@ pub use sys::{SIGBUS, SIGPIPE, SIGQUIT, SIGSEGV, SIGSYS};
 pub const LAST: u32 = 64;
 /// Programs must already put up with spurious ones, and debuggers pass it on silently.
 pub const PREEMPT: u32 = sys::SIGURG;
+pub const ABORT: u32 = sys::SIGABRT;
 
 /// The C library uses it to the same end.
 pub const ALL_THREADS: u32 = 33;
