@@ -255,6 +255,11 @@ extern "C" fn wait(descriptor: &Descriptor, mode: isize) -> isize {
     }
 }
 
+#[unsafe(export_name = "internal/poll.runtime_pollWaitCanceled")]
+extern "C" fn wait_for_cancellation(_: &Descriptor, _: isize) {
+    fatal("runtime_pollWaitCanceled is only for Windows");
+}
+
 /// `nanos` is the time left: zero for no deadline, and negative for one in the past. `mode` may be `'r' + 'w'`.
 #[unsafe(export_name = "internal/poll.runtime_pollSetDeadline")]
 extern "C" fn set_deadline(descriptor: &'static Descriptor, nanos: i64, mode: isize) {

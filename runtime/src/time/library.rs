@@ -3,7 +3,7 @@
 use super::nanotime;
 use super::timer::{Action, Timer};
 use crate::heap::{self, Layout};
-use crate::{chan::Channel, os, sched, stack::on_system_stack};
+use crate::{chan::Channel, go::export_as, os, sched, stack::on_system_stack};
 use core::mem::offset_of;
 use llgo_abi::Closure;
 
@@ -60,10 +60,10 @@ extern "C" fn sleep(nanos: i64) {
     }
 }
 
-#[unsafe(export_name = "time.runtimeNano")]
-extern "C" fn runtime_nano() -> i64 {
-    nanotime()
-}
+export_as!(["runtime.nanotime", "time.runtimeNano", "internal/sync.runtime_nanotime"] fn() -> i64 { nanotime() });
+
+// There are no bubbles of `testing/synctest`: starting one panics.
+export_as!(["time.runtimeIsBubbled"] fn() -> bool { false });
 
 /// Seconds and nanoseconds since 1970, and the monotonic clock.
 #[unsafe(export_name = "runtime.readClocks")]

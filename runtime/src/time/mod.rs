@@ -21,8 +21,8 @@ pub(crate) unsafe fn init(processors: usize) {
 }
 
 /// Nanoseconds on the monotonic clock. The kernel's code for it makes no promise about its stack.
-#[unsafe(export_name = "runtime.nanotime")]
-pub extern "C" fn nanotime() -> i64 {
+#[inline]
+pub fn nanotime() -> i64 {
     on_system_stack(os::clock::monotonic_nanos)
 }
 
