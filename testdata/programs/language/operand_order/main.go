@@ -15,6 +15,8 @@ func grow() int { list = append(list[:len(list):len(list)], 0); return 7 }
 
 func same(v int) int { return v }
 
+func pointee(p *int, _ int) int { return *p }
+
 func noted[T any](name string, v T) T {
 	fmt.Print(name, " ")
 	return v
@@ -22,7 +24,7 @@ func noted[T any](name string, v T) T {
 
 func main() {
 	fmt.Println(n, same(n), bump(), same(n+bump()), n)
-	fmt.Println(struct{ a, b int }{n, bump()}, *new(n), bump())
+	fmt.Println(struct{ a, b int }{n, bump()}, pointee(new(n), bump()))
 
 	list = []int{0}
 	list[0] = grow()
