@@ -20,6 +20,8 @@ use std::{
 pub const COMPILER_IDENTITY: &str = env!("LLGO_COMPILER_IDENTITY");
 
 const SUMMARY: &str = "summary";
+/// The extensions of a package's LLVM IR after LLVM's passes, and before them.
+const LLVM_IR_KINDS: [&str; 2] = ["ll", "unoptimized.ll"];
 
 /// What the front stage of a package leaves for its importers and for the link.
 pub struct Interface {
@@ -44,12 +46,17 @@ pub struct Record {
 pub struct Objects {
     pub code: Entry,
     pub tables: Entry,
-    llvm_ir: Entry,
+    /// One for each of [`LLVM_IR_KINDS`].
+    llvm_ir: [Entry; 2],
 }
 
 impl Objects {
     pub fn at(cache: &Cache, key: Digest) -> Self {
-        Self { code: cache.entry(key, "o"), tables: cache.entry(key, "tables.o"), llvm_ir: cache.entry(key, "ll") }
+        Self {
+            code: cache.entry(key, "o"),
+            tables: cache.entry(key, "tables.o"),
+            llvm_ir: LLVM_IR_KINDS.map(|kind| cache.entry(key, kind)),
+        }
     }
 
     pub fn exist(&self) -> bool {
@@ -59,7 +66,10 @@ impl Objects {
     pub fn write(&self, compiled: &lower::Compiled) -> Result<()> {
         self.code.write(&compiled.code)?;
         self.tables.write(&compiled.tables)?;
-        compiled.llvm_ir.as_ref().map_or(Ok(()), |text| self.llvm_ir.write(text.as_bytes()))
+        self.llvm_ir
+            .iter()
+            .zip(compiled.llvm_ir.iter().flatten())
+            .try_for_each(|(entry, text)| entry.write(text.as_bytes()))
     }
 }
 
@@ -100,7 +110,7 @@ impl Build<'_> {
 
         let objects = Objects::at(cache, key);
         let is_whole = |record: &Record| {
-            let has_llvm_ir = config.llvm_folder.is_none() || objects.llvm_ir.exists();
+            let has_llvm_ir = config.llvm_folder.is_none() || objects.llvm_ir.iter().all(Entry::exists);
             has_llvm_ir && objects.exist() && cache.entry(record.summary, SUMMARY).exists()
         };
         let (record, summary, ssa) = match self.record_entry(key).load().filter(is_whole) {
@@ -149,8 +159,11 @@ impl Build<'_> {
 
     fn copy_llvm_ir(&self, id: PackageId, objects: &Objects) -> Result<()> {
         let Some(folder) = &self.session.config.llvm_folder else { return Ok(()) };
-        let file = folder.join(format!("{}.ll", self.graph[id].import_path()));
-        fs::create_dir_all(file.parent().unwrap_or(folder)).at(folder)?;
-        fs::copy(objects.llvm_ir.path(), &file).map(drop).at(file)
+        for (entry, kind) in objects.llvm_ir.iter().zip(LLVM_IR_KINDS) {
+            let file = folder.join(format!("{}.{kind}", self.graph[id].import_path()));
+            fs::create_dir_all(file.parent().unwrap_or(folder)).at(folder)?;
+            fs::copy(entry.path(), &file).at(file)?;
+        }
+        Ok(())
     }
 }

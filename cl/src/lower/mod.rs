@@ -11,7 +11,7 @@ use llgo_ssa::{Data, Function, Global, Intrinsic, Method, Module, OptLevel, Pack
 
 pub struct Options {
     pub level: OptLevel,
-    /// Also return the optimised module as text.
+    /// Also return the module as text.
     pub emit_ir: bool,
     /// Have LLVM verify the module after each of its passes.
     pub verify: bool,
@@ -21,7 +21,8 @@ pub struct Options {
 pub struct Compiled {
     pub code: Vec<u8>,
     pub tables: Vec<u8>,
-    pub llvm_ir: Option<String>,
+    /// After LLVM's passes, and before them without line tables.
+    pub llvm_ir: Option<[String; 2]>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -40,11 +41,10 @@ pub fn compile(source: &ir::Package, options: &Options) -> Result<Compiled, Erro
     let program = Program::new(&source.types, options.level);
     let mut module = build_module(&program, source)?;
     module.verify_each(options.verify);
-    finish(module, options.emit_ir)
+    finish(module, options.emit_ir.then(|| unoptimized_ir(source)).transpose()?)
 }
 
-/// The LLVM IR of a package as it is before LLVM's passes, without line tables.
-pub fn unoptimized_ir(source: &ir::Package) -> Result<String, Error> {
+fn unoptimized_ir(source: &ir::Package) -> Result<String, Error> {
     let program = Program::new(&source.types, OptLevel::O0);
     let module = build_module(&program, source)?;
     module.strip()?;
@@ -74,12 +74,12 @@ pub fn program(init_symbols: &[&str], strings: &[(&str, &[u8])]) -> Result<Compi
     for (symbol, text) in strings {
         define(symbol, TypeId::STRING, Linkage::Exported, &[package.str(text)]);
     }
-    finish(package.finish()?, false)
+    finish(package.finish()?, None)
 }
 
-fn finish(module: Module, emit_ir: bool) -> Result<Compiled, Error> {
+fn finish(module: Module, unoptimized_ir: Option<String>) -> Result<Compiled, Error> {
     module.optimize()?;
-    let llvm_ir = emit_ir.then(|| module.to_string());
+    let llvm_ir = unoptimized_ir.map(|before| [module.to_string(), before]);
     let objects = module.into_objects()?;
     Ok(Compiled { code: objects.code, tables: objects.tables, llvm_ir })
 }
