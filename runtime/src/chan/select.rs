@@ -100,8 +100,9 @@ impl<'a> Order<'a> {
         self.channels().for_each(|channel| channel.lock.unlock());
     }
 
+    /// The timers of the receiving cases. The only sender on a timer's channel is the timer, which holds its own lock.
     fn timers(self) -> impl Iterator<Item = &'static Timer> {
-        self.iter().filter_map(|(_, channel)| channel.timer())
+        self.iter().filter_map(|(case, channel)| channel.timer().filter(|_| case.is_send == 0))
     }
 }
 
