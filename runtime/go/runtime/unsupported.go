@@ -16,6 +16,9 @@ func StopTrace() {}
 // ReadTrace returns nil, since no trace can have started.
 func ReadTrace() []byte { return nil }
 
+//go:linkname readTrace runtime/trace.runtime_readTrace
+func readTrace() []byte { return ReadTrace() }
+
 //go:linkname traceAdvance
 func traceAdvance(bool) {}
 

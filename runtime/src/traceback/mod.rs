@@ -72,10 +72,11 @@ pub enum Role {
 
 impl Role {
     fn of(frame: &Frame) -> Self {
-        let in_reflect = frame.function.strip_prefix("reflect.").unwrap_or_default();
         let in_runtime = frame.function.strip_prefix("runtime.").map(|name| name.trim_start_matches(['(', '*']));
-        if frame.is_wrapper() || matches!(in_reflect, "callReflect" | "callMethod") || in_reflect.starts_with("bridge")
-        {
+        let is_reflect_glue =
+            matches!(frame.function, "reflect.callReflect" | "reflect.callMethod" | "runtime.reflectcall")
+                || frame.function.starts_with("reflect.bridge");
+        if frame.is_wrapper() || is_reflect_glue {
             Self::Wrapper
         } else if in_runtime.is_some_and(|name| !name.starts_with(|first: char| first.is_ascii_uppercase())) {
             Self::Internal
