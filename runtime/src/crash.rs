@@ -108,35 +108,51 @@ fn print_tracebacks(output: &mut dyn Output, calls: Calls, detail: Detail) {
     }
 }
 
-/// Dies with `fatal error: <message>`, after any panics that are in progress.
+fn print_fatal_error(output: &mut dyn Output, message: &[u8]) {
+    output.text("fatal error: ");
+    panic::print_indented(output, message);
+    output.text("\n");
+}
+
+/// Dies with `fatal error: <message>`.
 #[cold]
 #[inline(never)]
 pub fn fatal_error(message: &[u8]) -> ! {
+    die(Calls::here(), Detail::All, &|output| print_fatal_error(output, message))
+}
+
+/// Dies of a mistake of the program's. That may come of a panic in progress, so those are shown first.
+#[cold]
+#[inline(never)]
+fn fatal_misuse(message: &[u8]) -> ! {
     die(Calls::here(), Detail::All, &|output| {
         if panic::print_panics(output) {
             output.text("\t");
         }
-        output.text("fatal error: ");
-        panic::print_indented(output, message);
-        output.text("\n");
+        print_fatal_error(output, message);
     })
 }
 
 export_as!([
-    "runtime.fatal",
     "runtime.throw",
-    "crypto/internal/fips140.fatal",
-    "crypto/internal/sysrand.fatal",
-    "crypto/rand.fatal",
     "internal/runtime/cgroup.throw",
-    "internal/runtime/maps.fatal",
-    "internal/sync.fatal",
     "internal/sync.throw",
-    "sync.fatal",
     "sync.throw",
 ] fn(message: GoString) -> ! {
     // SAFETY: the caller keeps the string alive.
     fatal_error(unsafe { message.bytes() })
+});
+
+export_as!([
+    "crypto/internal/fips140.fatal",
+    "crypto/internal/sysrand.fatal",
+    "crypto/rand.fatal",
+    "internal/runtime/maps.fatal",
+    "internal/sync.fatal",
+    "sync.fatal",
+] fn(message: GoString) -> ! {
+    // SAFETY: the caller keeps the string alive.
+    fatal_misuse(unsafe { message.bytes() })
 });
 
 #[unsafe(export_name = "runtime/debug.SetTraceback")]

@@ -1,4 +1,7 @@
 //! x86-64. The GS base points at the running thread's record.
+//!
+//! Assembly that makes a call or reads the frame pointer names `r12`. LLVM does not see that it needs
+//! a frame, and would run it ahead of the prologue but for a register that the prologue must save.
 
 mod context;
 mod interrupt;
@@ -32,7 +35,7 @@ pub struct FrameRecord {
 pub fn frame_pointer() -> *const FrameRecord {
     let frame;
     // SAFETY: it only reads a register.
-    unsafe { asm!("mov {}, rbp", out(reg) frame, options(nomem, nostack, preserves_flags)) };
+    unsafe { asm!("mov r12, rbp", out("r12") frame, options(nomem, nostack, preserves_flags)) };
     frame
 }
 
@@ -55,7 +58,8 @@ pub unsafe fn call_closure_with(closure: *const Closure, arguments: [usize; 4]) 
     // SAFETY: Go functions preserve the registers that C functions do; the caller vouches for the signature.
     unsafe {
         asm!("call [r10]", in("r10") closure, in("rdi") arguments[0], in("rsi") arguments[1],
-            inlateout("rdx") arguments[2] => second, in("rcx") arguments[3], lateout("rax") first, clobber_abi("C"));
+            inlateout("rdx") arguments[2] => second, in("rcx") arguments[3], lateout("rax") first,
+            lateout("r12") _, clobber_abi("C"));
     }
     (first, second)
 }
@@ -64,7 +68,7 @@ pub unsafe fn call_closure_with(closure: *const Closure, arguments: [usize; 4]) 
 #[inline(always)]
 pub unsafe fn call_closure(closure: *const Closure) {
     // SAFETY: as in `call_closure_with`.
-    unsafe { asm!("call [r10]", in("r10") closure, clobber_abi("C")) };
+    unsafe { asm!("call [r10]", in("r10") closure, lateout("r12") _, clobber_abi("C")) };
 }
 
 /// Calls a Go func value that takes up to two words, and has it write any large results to `results`.
@@ -72,7 +76,7 @@ pub unsafe fn call_closure_ignoring_results(closure: *const Closure, arguments: 
     // SAFETY: as in `call_closure_with`.
     unsafe {
         asm!("call [r10]", in("r10") closure, in("rdi") arguments[0], in("rsi") arguments[1], in("rax") results,
-            clobber_abi("C"));
+            lateout("r12") _, clobber_abi("C"));
     }
 }
 
