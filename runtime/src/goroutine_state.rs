@@ -22,6 +22,13 @@ impl Goroutine {
     fn fips_bypass(&self) -> &Cell<usize> {
         &self.words[3]
     }
+
+    /// Takes over what a `go` statement passes on.
+    #[inline]
+    pub fn inherit_from(&self, parent: &Self) {
+        self.profiler_labels().set(parent.profiler_labels().get());
+        self.fips_bypass().set(parent.fips_bypass().get());
+    }
 }
 
 export_as!(["runtime/pprof.runtime_getProfLabel"] fn() -> usize { current().profiler_labels().get() });

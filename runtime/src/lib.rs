@@ -19,6 +19,7 @@ extern crate alloc;
 
 pub mod arch;
 mod bytealg;
+mod chacha;
 pub mod chan;
 mod complex;
 pub mod crash;

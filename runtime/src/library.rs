@@ -3,7 +3,7 @@
 use crate::go::{GoString, Pair, export_as};
 use crate::{os, rand, sched};
 
-export_as!(["runtime.rand", "internal/runtime/maps.rand"] fn() -> u64 { rand::next() });
+export_as!(["internal/runtime/maps.rand"] fn() -> u64 { rand::next() });
 export_as!(["runtime.randn"] fn(bound: u32) -> u32 { rand::below(bound as usize) as u32 });
 
 export_as!(["syscall.Getpagesize"] fn() -> usize { os::process::page_size() });

@@ -181,12 +181,26 @@ unsafe fn wait(order: Order<'_>) -> (&Case, Outcome) {
 #[unsafe(export_name = "runtime.selectCases")]
 unsafe extern "C" fn select(cases: *const Case, count: usize, may_block: bool) -> Pair<isize, usize> {
     // SAFETY: compiled code passes that many cases, each with an element of its channel's type.
+    let cases = unsafe { go::slice(cases, count) };
+    let is_idle = |case: &Case| {
+        case.channel.is_none_or(|channel| channel.timer().is_none() && channel.would_block(case.direction()))
+    };
+    match cases {
+        // Loops poll for cancellation this way, so it takes a few loads and no frame.
+        [only] if !may_block && is_idle(only) => DEFAULT,
+        // SAFETY: as above.
+        _ => unsafe { select_any(cases, may_block) },
+    }
+}
+
+const DEFAULT: Pair<isize, usize> = Pair(-1, 0);
+
+#[inline(never)]
+unsafe fn select_any(cases: &[Case], may_block: bool) -> Pair<isize, usize> {
+    // SAFETY: the caller vouches for the cases, and the chosen one is among them.
     unsafe {
-        match choose(go::slice(cases, count), may_block) {
-            Some((case, has_passed)) => {
-                Pair(core::ptr::from_ref(case).offset_from(cases), (has_passed && case.is_send == 0).into())
-            }
-            None => Pair(-1, 0),
-        }
+        choose(cases, may_block).map_or(DEFAULT, |(case, has_passed)| {
+            Pair(core::ptr::from_ref(case).offset_from(cases.as_ptr()), (has_passed && case.is_send == 0).into())
+        })
     }
 }

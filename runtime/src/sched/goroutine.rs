@@ -43,7 +43,7 @@ pub struct Goroutine {
     pub panics_on_fault: Cell<bool>,
     /// The innermost panic in progress. Null at the start. The collector sees it.
     pub panic: Cell<*mut u8>,
-    /// For channels, semaphores and panics to use as they like. Zero at the start. The collector sees them.
+    /// What `goroutine_state` keeps. Zero at the start. The collector sees them.
     pub words: [Cell<usize>; 4],
     /// What it is to run, until it starts. Null for a Rust function, which is at `entry_pc`.
     pub(super) function: Cell<*const Closure>,

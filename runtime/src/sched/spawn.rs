@@ -38,6 +38,7 @@ pub(super) fn create(function: *const Closure, entry_pc: usize, creator_pc: usiz
     processor.next_id.set(id + 1);
     goroutine.id.set(id);
     goroutine.parent_id.set(current().id.get());
+    goroutine.inherit_from(current());
     goroutine.creator_pc.set(creator_pc);
     goroutine.function.set(function);
     goroutine.entry_pc.set(entry_pc);

@@ -58,6 +58,7 @@ pub struct Thread {
     pub(crate) syscall_registers: UnsafeCell<MaybeUninit<SyscallRegisters>>,
     /// Stands for the scheduler's loop, on the system stack.
     pub(crate) scheduler: Goroutine,
+    pub(crate) chacha: crate::chacha::Generator,
     /// A processor that another thread has passed to this one.
     handed: AtomicPtr<Processor>,
     parker: Parker,
@@ -135,6 +136,7 @@ impl Thread {
             processor: Cell::new(None),
             cursors: Cell::new(core::ptr::null()),
             rng: Cell::default(),
+            chacha: Default::default(),
             on_system_stack: Cell::new(true),
             runs_in_reserve: Cell::new(false),
             is_searching: Cell::new(false),

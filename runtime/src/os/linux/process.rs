@@ -67,3 +67,14 @@ pub fn random_seed() -> [u64; 2] {
     // SAFETY: the entry points at sixteen bytes.
     auxiliary(auxvec::AT_RANDOM).map_or([0; 2], |bytes| unsafe { (bytes as *const [u64; 2]).read_unaligned() })
 }
+
+/// Fresh random bits from the kernel. If it refuses or has none yet, they come from [`random_seed`].
+pub fn random_key() -> [u64; 4] {
+    let [first, second] = random_seed();
+    let mut key = [first, second, 0, 0];
+    // Each thread has another stack, and so a key of its own either way.
+    key[2] = &raw const key as u64;
+    // SAFETY: the kernel writes at most the size of the key.
+    unsafe { super::syscall!(__NR_getrandom, &raw mut key, size_of_val(&key), linux_raw_sys::general::GRND_NONBLOCK) };
+    key
+}

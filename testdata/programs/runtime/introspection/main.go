@@ -17,8 +17,7 @@ import (
 )
 
 //go:noinline
-func waiter(ctx context.Context, started, stop chan int) {
-	pprof.SetGoroutineLabels(ctx)
+func waiter(started, stop chan int) {
 	started <- 1
 	<-stop
 }
@@ -44,10 +43,12 @@ func main() {
 	fmt.Println(function.Name(), line, runtime.FuncForPC(1) == nil, (*runtime.Func)(nil).Name() == "")
 
 	started, stop := make(chan int), make(chan int)
-	for range 3 {
-		go waiter(pprof.WithLabels(context.Background(), pprof.Labels("job", "wait")), started, stop)
-		<-started
-	}
+	pprof.Do(context.Background(), pprof.Labels("job", "wait"), func(context.Context) {
+		for range 3 {
+			go waiter(started, stop)
+			<-started
+		}
+	})
 	time.Sleep(20 * time.Millisecond)
 	var profile bytes.Buffer
 	pprof.Lookup("goroutine").WriteTo(&profile, 1)
