@@ -7,7 +7,6 @@ use core::cell::Cell;
 
 /// Blocks that are computed side by side, one in each lane of a 128-bit vector.
 const LANES: usize = 4;
-const DOUBLE_ROUNDS: usize = 4;
 /// Each batch of output ends in the key of the next, so that earlier output cannot be recomputed.
 const KEY_WORDS: usize = 4;
 const BATCH_WORDS: usize = LANES * 8;
@@ -24,34 +23,48 @@ pub struct Generator {
 }
 
 #[inline(always)]
-fn quarter_round(state: &mut [Row; 16], [a, b, c, d]: [usize; 4]) {
-    for (sum, addend, mixed, rotation) in [(a, b, d, 16), (c, d, b, 12), (a, b, d, 8), (c, d, b, 7)] {
-        state[sum] = core::array::from_fn(|lane| state[sum][lane].wrapping_add(state[addend][lane]));
-        state[mixed] = core::array::from_fn(|lane| (state[mixed][lane] ^ state[sum][lane]).rotate_left(rotation));
-    }
+fn quarter_round(state: &mut [u32; 16], [a, b, c, d]: [usize; 4]) {
+    let mut step = |sum: usize, addend: usize, mixed: usize, rotation| {
+        state[sum] = state[sum].wrapping_add(state[addend]);
+        state[mixed] = (state[mixed] ^ state[sum]).rotate_left(rotation);
+    };
+    step(a, b, d, 16);
+    step(c, d, b, 12);
+    step(a, b, d, 8);
+    step(c, d, b, 7);
+}
+
+#[inline(always)]
+fn double_round(state: &mut [u32; 16]) {
+    quarter_round(state, [0, 4, 8, 12]);
+    quarter_round(state, [1, 5, 9, 13]);
+    quarter_round(state, [2, 6, 10, 14]);
+    quarter_round(state, [3, 7, 11, 15]);
+    quarter_round(state, [0, 5, 10, 15]);
+    quarter_round(state, [1, 6, 11, 12]);
+    quarter_round(state, [2, 7, 8, 13]);
+    quarter_round(state, [3, 4, 9, 14]);
 }
 
 /// The first blocks of a key's stream with a nonce of zero, by word and then by block.
 fn blocks(key: [u64; KEY_WORDS]) -> [Row; 16] {
     const CONSTANT: [u32; 4] = [0x6170_7865, 0x3320_646e, 0x7962_2d32, 0x6b20_6574];
-    let start: [Row; 16] = core::array::from_fn(|word| match word {
+    let mut rows: [Row; 16] = core::array::from_fn(|word| match word {
         0..4 => [CONSTANT[word]; LANES],
         4..12 => [(key[word / 2 - 2] >> (word % 2 * 32)) as u32; LANES],
         12 => core::array::from_fn(|block| block as u32),
         _ => [0; LANES],
     });
-    let mut state = start;
-    for _ in 0..DOUBLE_ROUNDS {
-        quarter_round(&mut state, [0, 4, 8, 12]);
-        quarter_round(&mut state, [1, 5, 9, 13]);
-        quarter_round(&mut state, [2, 6, 10, 14]);
-        quarter_round(&mut state, [3, 7, 11, 15]);
-        quarter_round(&mut state, [0, 5, 10, 15]);
-        quarter_round(&mut state, [1, 6, 11, 12]);
-        quarter_round(&mut state, [2, 7, 8, 13]);
-        quarter_round(&mut state, [3, 4, 9, 14]);
+    // The rounds are written out so that this is an innermost loop, which LLVM vectorizes.
+    for lane in 0..LANES {
+        let mut state = core::array::from_fn(|word| rows[word][lane]);
+        double_round(&mut state);
+        double_round(&mut state);
+        double_round(&mut state);
+        double_round(&mut state);
+        rows.iter_mut().zip(state).for_each(|(row, word)| row[lane] = row[lane].wrapping_add(word));
     }
-    core::array::from_fn(|word| core::array::from_fn(|lane| state[word][lane].wrapping_add(start[word][lane])))
+    rows
 }
 
 impl Generator {

@@ -127,11 +127,12 @@ fn decode(bytes: &[u8]) -> (u32, usize) {
         }
         _ => (0, 1, 1),
     };
-    if rune >= least && char::from_u32(rune).is_some() {
-        (rune, width)
-    } else {
-        (char::REPLACEMENT_CHARACTER.into(), 1)
+    if rune < least || char::from_u32(rune).is_none() {
+        // With a branch here, finding the next rune need not wait for this one's value.
+        core::hint::cold_path();
+        return (char::REPLACEMENT_CHARACTER.into(), 1);
     }
+    (rune, width)
 }
 
 #[inline]
