@@ -59,8 +59,11 @@ func ReadMemStats(m *MemStats) {
 	readMemStats(m, unsafe.Sizeof(*m))
 }
 
-// GC runs a whole collection.
-func GC() { collectNow() }
+// GC runs a whole collection, and then lets other goroutines run.
+func GC() {
+	collectNow()
+	yield()
+}
 
 // readGCStats stores recent pauses and then their ends, latest first, and after them the end of the last
 // collection, the number of collections and the total pause. The caller has made room.

@@ -66,6 +66,25 @@ func raised() { debug.SetTraceback("all"); withSleeper() }
 func long()   { descend(200) }
 func shyly()  { panic(shy{}) }
 
+func racing() {
+	runtime.GOMAXPROCS(2)
+	shared := map[int]int{}
+	write := func() {
+		for n := 0; ; n++ {
+			shared[n%8] = n
+		}
+	}
+	go write()
+	write()
+}
+
+// mirrored sends the report to standard output instead.
+func mirrored() {
+	debug.SetCrashOutput(os.Stdout, debug.CrashOptions{})
+	os.Stderr.Close()
+	panic(uintptr(7))
+}
+
 var deaths = []struct {
 	name, traceback string
 	die             func()
@@ -79,6 +98,8 @@ var deaths = []struct {
 	{"dump", "", dump, 99},
 	{"shy", "", shyly, 1},
 	{"long", "", long, 0},
+	{"racing", "", racing, 1},
+	{"mirrored", "none", mirrored, 99},
 	{"core", "crash", nested, 1},
 }
 
