@@ -18,7 +18,7 @@ impl OomHandler for MapMore {
         let start = os::memory::map(bytes).unwrap_or_else(|| fatal("runtime: out of memory"));
         // Small programs never get past the first mapping, and should not pay for a huge page.
         if talc.oom_handler.mapped_bytes > 0 {
-            os::memory::prefer_huge_pages(start, bytes);
+            crate::heap::advise_table(start, bytes);
         }
         talc.oom_handler.mapped_bytes += bytes;
         // SAFETY: the mapping is new, and nothing else uses it.

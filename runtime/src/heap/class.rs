@@ -93,7 +93,7 @@ fn classes_for(shapes: &[Shape]) -> Box<[Class]> {
     let with_header = |size| if size <= MAX_BYTES_BESIDE_HEADER { size + HEADER_BYTES } else { size };
     let shape_kind = |shape: &Shape| if shape.pointers == 0 { Kind::Plain } else { Kind::Shaped };
     (sizes().map(|size| (Kind::Plain, size, 0)))
-        .chain(sizes().map(|size| (Kind::Headed, with_header(size), 0)))
+        .chain(sizes().map(|size| (Kind::Headed, with_header(size), with_header(size) as u64)))
         .chain(STACK_SLOT_BYTES.map(|size| (Kind::Stack, size, 0)))
         .chain(shapes.iter().map(|shape| (shape_kind(shape), shape.size, shape.pointers)))
         .enumerate()

@@ -1,9 +1,9 @@
 //! One collection from start to end, and what brings one on.
 
 use super::cursors::Cursors;
-use super::mark::Marker;
 use super::refill::{PAGES, release_memory};
 use super::{finalize, pacer, roots, stats, sweep, workers};
+use super::{mark::Marker, marks::Marks};
 use crate::os::memory::HUGE_PAGE_BYTES;
 use crate::sched::{self, thread};
 use crate::{arch, stack, time};
@@ -34,15 +34,15 @@ unsafe fn collect(started: i64, is_forced: bool) {
         }
         Cursors::for_each(Cursors::reset);
         stack::forget_free_segments();
-        sweep::clear_marks();
 
-        let mut marker = Marker::new(Vec::new(), false);
+        let marks = Marks::deal();
+        let mut marker = Marker::new(marks, Vec::new(), false);
         roots::add_all(&mut marker);
         finalize::add_roots(&mut marker);
         let root_bytes = workers::mark_all(&mut marker);
         finalize::queue_unreachable(&mut marker);
 
-        let survivors = sweep::sweep();
+        let survivors = sweep::sweep(marks);
         release_memory(pacer::collected(&survivors, root_bytes), HUGE_PAGE_BYTES);
         let ended = time::since_start();
         stats::record_collection(&allocated, &survivors, ended - started, is_forced);

@@ -51,10 +51,6 @@ fn with_tables<R>(work: impl FnOnce(&mut Tables) -> R) -> R {
     on_system_stack(|| work(&mut TABLES.lock()))
 }
 
-fn is_unreachable(address: usize) -> bool {
-    SPACE.find(address).is_some_and(|object| !object.is_marked())
-}
-
 pub fn add_roots(marker: &mut Marker) {
     let tables = TABLES.lock();
     (tables.weak.values().chain(tables.finalizers.values()).chain(tables.cleanups.values()))
@@ -68,16 +64,16 @@ pub fn add_roots(marker: &mut Marker) {
 /// Acts on the objects that marking did not reach, and marks those that finalizers revive.
 pub fn queue_unreachable(marker: &mut Marker) {
     let mut tables = TABLES.lock();
-    for (_, handle) in tables.weak.extract_if(.., |&address, _| is_unreachable(address)) {
+    for (_, handle) in tables.weak.extract_if(.., |&address, _| marker.has_missed(address)) {
         // SAFETY: the table has kept the handle alive.
         unsafe { (handle as *mut usize).write(0) };
     }
     let mut finalizers = QUEUES[FINALIZERS].lock();
-    let due = tables.finalizers.extract_if(.., |&address, _| is_unreachable(address));
+    let due = tables.finalizers.extract_if(.., |&address, _| marker.has_missed(address));
     finalizers.calls.extend(due.map(|(argument, function)| Call { function, argument }));
     finalizers.calls.iter().for_each(|call| marker.mark(call.argument));
     workers::mark_all(marker);
-    let due = tables.cleanups.extract_if(.., |&(address, _), _| is_unreachable(address));
+    let due = tables.cleanups.extract_if(.., |&(address, _), _| marker.has_missed(address));
     QUEUES[CLEANUPS].lock().calls.extend(due.map(|(_, function)| Call { function, argument: 0 }));
 }
 

@@ -49,6 +49,8 @@ pub struct Pattern(pub u64);
 const MAX_INLINE_WORDS: usize = 56;
 
 impl Pattern {
+    pub const EVERY_WORD: Self = Self(1 << 8 | 1 << 1 | 1);
+
     #[inline]
     pub fn of(layout: &Layout) -> Self {
         let words = layout.size / 8;

@@ -1,23 +1,27 @@
 //! Marking: one thread's walk over the object graph.
 //!
-//! An object is marked when it is found and scanned later. Tasks pass through a short queue on their
-//! way off the stack, and are prefetched as they enter it, so several cache misses are under way at once.
+//! An object is marked when it is found and scanned later. The walk goes in batches, each in two loops:
+//! one gathers the words in a few dozen objects that point into the heap, and the other marks their
+//! targets and queues the new ones. Neither branches on what it loads, so the CPU mispredicts little
+//! and has many cache misses under way at once.
 
 use super::layout::{Pattern, for_each_bit};
+use super::marks::{Mark, Marks};
 use super::size_class::{HEADER_BYTES, PAGE_BYTES};
 use super::space::{COMMITTED_BYTES, Kind, Object, SPACE, Space};
 use super::{roots, workers};
 use crate::arch;
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 use core::ops::Range;
 use core::sync::atomic::Ordering::Relaxed;
 
-/// About as many misses as a core can have outstanding.
-const PREFETCH_DEPTH: usize = 16;
+/// Enough objects to cover the latency of memory, and few enough that they and their targets stay in the first cache.
+const BATCH_TASKS: usize = 64;
+/// The most words that wait to be marked.
+const BATCH_WORDS: usize = 256;
 /// Large arrays and roots are scanned in pieces of this size, which other threads can take.
 pub const PIECE_BYTES: usize = 16 << 10;
-/// Tasks between looks at whether other threads want work: a few microseconds' worth.
-const SHARE_INTERVAL: usize = 256;
 
 /// Something to scan: an aligned address with one of the tags below, and a word whose meaning depends on that.
 #[derive(Clone, Copy)]
@@ -27,18 +31,25 @@ pub struct Task {
 }
 
 const TAG_MASK: usize = 7;
-/// An object and the mask of its pointers.
-const SHAPED: usize = 0;
-/// A slot with a header, and its size.
-const HEADED: usize = 1;
+/// An object, with its span's `pointers`.
+const SHAPED: usize = Kind::Shaped as usize;
+const HEADED: usize = Kind::Headed as usize;
+const LARGE_ARRAY: usize = Kind::LargeArray as usize;
 /// A large array, and the offset from which it is still to be scanned.
-const LARGE_ARRAY: usize = 2;
+const REST_OF_ARRAY: usize = LARGE_ARRAY + 1;
 /// Words that may be pointers, and their size in bytes.
-const WORDS: usize = 3;
+const WORDS: usize = LARGE_ARRAY + 2;
 /// No address, and the index of a chunk of goroutine records.
-const GOROUTINES: usize = 4;
+const GOROUTINES: usize = LARGE_ARRAY + 3;
+
+const _: () = assert!(GOROUTINES <= TAG_MASK);
 
 impl Task {
+    #[inline(always)]
+    fn contents(object: Object) -> Self {
+        Self { tagged: object.start | object.span.kind as usize, detail: object.span.pointers }
+    }
+
     pub fn words(range: Range<usize>) -> Self {
         let start = range.start.next_multiple_of(8);
         Self { tagged: start | WORDS, detail: range.end.saturating_sub(start) as u64 }
@@ -56,11 +67,15 @@ unsafe fn load(address: usize) -> usize {
     unsafe { (address as *const usize).read_volatile() }
 }
 
+/// Addresses in the heap that wait to be marked. Their count is passed beside them, to keep it in a register.
+type Found = [usize; BATCH_WORDS];
+
 pub struct Marker {
     space: Space,
     committed: usize,
+    pub marks: Marks,
     pub tasks: Vec<Task>,
-    /// Whether other threads may be setting mark bits too.
+    /// Whether the helpers have been called.
     pub has_company: bool,
     /// The size of the roots that this marker has scanned.
     pub root_bytes: usize,
@@ -68,8 +83,8 @@ pub struct Marker {
 
 impl Marker {
     /// The world must stay stopped while the marker lives.
-    pub unsafe fn new(tasks: Vec<Task>, has_company: bool) -> Self {
-        Self { space: *SPACE, committed: COMMITTED_BYTES.load(Relaxed), tasks, has_company, root_bytes: 0 }
+    pub unsafe fn new(marks: Marks, tasks: Vec<Task>, has_company: bool) -> Self {
+        Self { space: *SPACE, committed: COMMITTED_BYTES.load(Relaxed), marks, tasks, has_company, root_bytes: 0 }
     }
 
     #[inline(always)]
@@ -77,39 +92,62 @@ impl Marker {
         self.space.find_within(self.committed, address)
     }
 
-    /// Two threads may both find an object unmarked and scan it, which is harmless.
     #[inline(always)]
+    fn mark_of(&self, object: Object) -> Mark<'static> {
+        // SAFETY: the object's span has that page and slot.
+        unsafe { self.marks.get(object.page, object.slot) }
+    }
+
+    /// Whether `address` is in an object that has not been marked.
+    pub fn has_missed(&self, address: usize) -> bool {
+        self.find(address).is_some_and(|object| !self.mark_of(object).is_set())
+    }
+
     fn mark_object(&mut self, object: Object) {
-        let marks = object.mark_word.load(Relaxed);
-        if marks & object.mark_bit != 0 {
-            return;
+        let mark = self.mark_of(object);
+        if !mark.is_set() {
+            mark.set();
+            self.mark_contents(object);
         }
-        if self.has_company {
-            object.mark_word.fetch_or(object.mark_bit, Relaxed);
-        } else {
-            object.mark_word.store(marks | object.mark_bit, Relaxed);
-        }
-        self.mark_contents(object);
     }
 
     /// Marks what an object points at, but not the object.
-    #[inline(always)]
-    pub fn mark_contents(&mut self, Object { start, span, .. }: Object) {
-        if span.kind == Kind::Shaped {
-            self.tasks.push(Task { tagged: start | SHAPED, detail: span.pointers });
-        } else if span.kind == Kind::Headed {
-            self.tasks.push(Task { tagged: start | HEADED, detail: span.slot_bytes as u64 });
-        } else if span.kind == Kind::LargeArray {
-            self.tasks.push(Task { tagged: start | LARGE_ARRAY, detail: 0 });
+    pub fn mark_contents(&mut self, object: Object) {
+        if object.span.kind.has_pointers() {
+            self.tasks.push(Task::contents(object));
         }
     }
 
     /// Marks the object that holds `address`, if there is one.
-    #[inline(always)]
+    #[inline]
     pub fn mark(&mut self, address: usize) {
         if let Some(object) = self.find(address) {
             self.mark_object(object);
         }
+    }
+
+    /// [`Self::mark`] for many addresses. Two threads may both find an object unmarked and scan it, which is harmless.
+    #[inline(never)]
+    fn mark_batch(&mut self, addresses: &[usize]) {
+        self.tasks.reserve(addresses.len());
+        let (space, marks, spare) = (self.space, self.marks, Default::default());
+        let (tasks, mut length) = (self.tasks.as_mut_ptr(), self.tasks.len());
+        for &address in addresses {
+            // SAFETY: the addresses are committed, an object's span has its page and slot, and there is room for the task.
+            unsafe {
+                let Some(object) = space.find_committed(address) else { continue };
+                let mark = marks.get(object.page, object.slot);
+                let is_new = !mark.is_set();
+                // Storing again to a popular object's mark would take its cache line from other threads.
+                select_unpredictable(is_new, mark, Mark::new(&spare)).set();
+                let must_scan = is_new & object.span.kind.has_pointers();
+                arch::prefetch(select_unpredictable(must_scan, object.start, tasks as usize));
+                tasks.add(length).write(Task::contents(object));
+                length += usize::from(must_scan);
+            }
+        }
+        // SAFETY: the loop has written the tasks up to here.
+        unsafe { self.tasks.set_len(length) };
     }
 
     /// Marks what a word from a register or a frame may stand for. Optimised loops keep pointers to the
@@ -144,60 +182,84 @@ impl Marker {
         }
     }
 
+    /// Adds the word at `slot` to the `count` that were found, if it points into the heap.
     #[inline(always)]
-    fn scan(&mut self, task: Task) {
-        let start = task.tagged & !TAG_MASK;
-        if task.tagged & TAG_MASK == SHAPED {
-            // SAFETY: the mask lies within the object.
-            for_each_bit(task.detail, |word| self.mark(unsafe { load(start + word * 8) }));
-        } else {
-            self.scan_unshaped(task.tagged & TAG_MASK, start, task.detail as usize);
+    unsafe fn gather(&mut self, found: &mut Found, count: &mut usize, slot: usize) {
+        // SAFETY: the caller vouches for the slot.
+        let word = unsafe { load(slot) };
+        found[*count % BATCH_WORDS] = word;
+        *count += usize::from(word.wrapping_sub(self.space.base) < self.committed);
+        if *count == BATCH_WORDS {
+            self.mark_batch(found);
+            *count = 0;
         }
     }
 
     #[inline(never)]
-    fn scan_unshaped(&mut self, tag: usize, start: usize, detail: usize) {
+    fn gather_unshaped(&mut self, found: &mut Found, mut count: usize, task: Task) -> usize {
+        let (tag, start, detail) = (task.tagged & TAG_MASK, task.tagged & !TAG_MASK, task.detail as usize);
         // SAFETY: each task describes readable memory, and a header is zero, poison or a pattern once written there.
         unsafe {
             let (pattern, start, bytes, piece) = match tag {
-                HEADED => (load(start) as u64, start + HEADER_BYTES, detail - HEADER_BYTES, 0..detail),
-                LARGE_ARRAY => {
+                HEADED => (Pattern(load(start) as u64), start + HEADER_BYTES, detail - HEADER_BYTES, 0..detail),
+                LARGE_ARRAY | REST_OF_ARRAY => {
                     let span = self.space.span(self.space.page_of(start));
-                    if detail + PIECE_BYTES < span.slot_bytes {
-                        self.tasks.push(Task { tagged: start | LARGE_ARRAY, detail: (detail + PIECE_BYTES) as u64 });
+                    let offset = if tag == LARGE_ARRAY { 0 } else { detail };
+                    if offset + PIECE_BYTES < span.slot_bytes {
+                        self.tasks.push(Task { tagged: start | REST_OF_ARRAY, detail: (offset + PIECE_BYTES) as u64 });
                     }
-                    (span.pointers, start, span.slot_bytes, detail..detail + PIECE_BYTES)
+                    (Pattern(span.pointers), start, span.slot_bytes, offset..offset + PIECE_BYTES)
                 }
                 WORDS => {
                     self.root_bytes += detail;
-                    return (0..detail / 8).for_each(|word| self.mark(load(start + word * 8)));
+                    (Pattern::EVERY_WORD, start, detail, 0..detail)
                 }
-                _ => return roots::scan_goroutines(self, detail),
+                _ => {
+                    roots::scan_goroutines(self, detail);
+                    return count;
+                }
             };
-            Pattern(pattern).for_each_pointer(start, bytes, piece, |slot| self.mark(load(slot)));
+            pattern.for_each_pointer(start, bytes, piece, |slot| self.gather(found, &mut count, slot));
         }
+        count
     }
 
     /// Scans until this marker has no tasks, giving some away when other threads want them.
     pub fn drain(&mut self) {
-        let mut queue = [Task { tagged: 0, detail: 0 }; PREFETCH_DEPTH];
-        let (mut entered, mut left) = (0, 0);
-        loop {
-            while entered - left < PREFETCH_DEPTH
-                && let Some(task) = self.tasks.pop()
-            {
-                arch::prefetch(task.tagged);
-                queue[entered % PREFETCH_DEPTH] = task;
-                entered += 1;
+        let (mut batch, mut found) = ([Task { tagged: 0, detail: 0 }; BATCH_TASKS], [0; BATCH_WORDS]);
+        let mut tasks_done = 0;
+        while let Some(last) = self.tasks.last() {
+            // A chunk of goroutines is a batch by itself, or there would be none left to share.
+            let most = if last.tagged == GOROUTINES { 1 } else { BATCH_TASKS };
+            let (size, mut count) = (self.tasks.len().min(most), 0);
+            for task in &mut batch[..size] {
+                *task = self.pop();
             }
-            if entered == left {
-                return;
+            for &task in &batch[..size] {
+                if task.tagged & TAG_MASK == SHAPED {
+                    let start = task.tagged - SHAPED;
+                    // SAFETY: the mask lies within the object.
+                    for_each_bit(task.detail, |word| unsafe { self.gather(&mut found, &mut count, start + word * 8) });
+                } else {
+                    count = self.gather_unshaped(&mut found, count, task);
+                }
             }
-            self.scan(queue[left % PREFETCH_DEPTH]);
-            left += 1;
-            if left % SHARE_INTERVAL == 0 {
-                workers::share(self, left);
+            self.mark_batch(&found[..count]);
+            tasks_done += size;
+            if self.tasks.len() > 1 {
+                workers::share(self, tasks_done);
             }
         }
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Task {
+        let last = self.tasks.last().expect("the batch is no larger than the stack");
+        // SAFETY: they are references. The words may just have been stored one by one, and one load of both would stall.
+        let task = unsafe {
+            Task { tagged: load(&raw const last.tagged as usize), detail: load(&raw const last.detail as usize) as u64 }
+        };
+        self.tasks.pop();
+        task
     }
 }

@@ -5,8 +5,8 @@
 //! objects of the shapes that the compiler knows carry no header.
 //!
 //! Invariants:
-//! - Between collections, a span's mark bits say which slots survived the last one. A span is handed to
-//!   at most one cursor in that time, which bumps through its unmarked runs from left to right.
+//! - Between collections, a span's bitmap says which slots survived the last one. A span is handed to
+//!   at most one cursor in that time, which bumps through its free runs from left to right.
 //!   Nothing else records allocation, and nothing is written to a slot to free it.
 //! - Any word may be taken for a pointer, so a free slot may be marked and scanned. That is harmless: a
 //!   span with pointers is zeroed whole before its first use, so a slot holds zeros or a dead object.
@@ -17,12 +17,14 @@
 //! same span takes no lock and no atomic operation.
 
 mod allocate;
+mod backing;
 mod class;
 mod collect;
 mod cursors;
 mod finalize;
 mod layout;
 mod mark;
+mod marks;
 mod pacer;
 mod pages;
 mod refill;
@@ -35,6 +37,7 @@ mod sweep;
 mod workers;
 
 pub use allocate::{allocate, allocate_bytes, allocate_uninit};
+pub use backing::advise_table;
 pub use class::STACK_SLOT_BYTES;
 pub use collect::tend_idle_heap;
 pub use cursors::Cursors;

@@ -4,9 +4,9 @@ use super::{space, stress, sweep::Survivors};
 use crate::{fatal::fatal, lock::Lock, os, stack::on_system_stack};
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// A heap with less live data is paced as if it had this much. Collections of a small heap then take
+/// Every heap is paced as if it had this much more live data. Collections of a small heap then take
 /// a few percent of the time, while the memory being cycled through still fits a last-level cache.
-const MIN_PACED_BYTES: usize = 16 << 20;
+const BASE_BYTES: usize = 16 << 20;
 /// Near the memory limit, at least this fraction of the live data is allocated between collections,
 /// so that a limit that cannot be met slows the program down but does not halt it.
 const MIN_BUDGET_DIVISOR: usize = 16;
@@ -44,7 +44,7 @@ impl Pacer {
         let scanned = self.live_bytes + self.root_bytes;
         let by_percent = match usize::try_from(self.percent) {
             Ok(_) if stress::is_on() => return stress::next_interval(scanned),
-            Ok(percent) => (scanned.max(MIN_PACED_BYTES) / 100).saturating_mul(percent),
+            Ok(percent) => ((scanned + BASE_BYTES) / 100).saturating_mul(percent),
             Err(_) => usize::MAX,
         };
         // A sixteenth of the limit is left for the runtime's other memory and the slack in new spans.
@@ -89,6 +89,10 @@ pub fn is_due(unreported_bytes: &mut usize, coming_bytes: usize) -> bool {
     (ALLOCATED.load(Relaxed) + *unreported_bytes).saturating_add(coming_bytes) >= BUDGET.load(Relaxed)
 }
 
+pub fn remaining_budget() -> usize {
+    BUDGET.load(Relaxed).saturating_sub(ALLOCATED.load(Relaxed))
+}
+
 /// Starts a new cycle. Returns how much memory is worth keeping resident.
 pub fn collected(survivors: &Survivors, root_bytes: usize) -> usize {
     ALLOCATED.store(0, Relaxed);
@@ -96,7 +100,7 @@ pub fn collected(survivors: &Survivors, root_bytes: usize) -> usize {
         (pacer.live_bytes, pacer.root_bytes) = (survivors.objects.bytes as usize, root_bytes);
         pacer.occupied_bytes = survivors.span_bytes + space::table_bytes(survivors.span_bytes);
         // Memory that goes back and is needed again must be faulted in and zeroed, so we are slow to let go.
-        let need = survivors.span_bytes.saturating_add(pacer.budget().max(MIN_PACED_BYTES));
+        let need = survivors.span_bytes.saturating_add(pacer.budget().max(BASE_BYTES));
         pacer.recent_need = need.max(pacer.recent_need / 16 * 15);
         pacer.recent_need.saturating_add(pacer.recent_need / 4).min(pacer.memory_limit as usize)
     })

@@ -52,6 +52,11 @@ impl Group {
         self.free == 0
     }
 
+    /// The page after the group, if all of it is free and untouched.
+    pub fn end_if_fresh(&self) -> Option<usize> {
+        (self.free == u64::MAX && self.dirty == 0).then_some(self.first_page + GROUP_PAGES)
+    }
+
     #[inline]
     pub fn take(&mut self, count: usize) -> Option<Run> {
         let start = find_run(self.free, count)?;
@@ -143,6 +148,10 @@ impl Pages {
 
     pub fn restart_search(&mut self) {
         self.hints = [0; HINTS];
+    }
+
+    pub fn are_dirty(&self, pages: Range<usize>) -> bool {
+        groups_of(pages).all(|(group, mask)| self.dirty[group] & mask == mask)
     }
 
     /// The pages that have memory behind them, free or not.

@@ -5,7 +5,7 @@ use super::pages::{GROUP_PAGES, Group, Pages, Run};
 use super::size_class::PAGE_BYTES;
 use super::space::{COMMITTED_BYTES, Kind, SPACE, Span};
 use super::stats::Counts;
-use super::{collect, cursors::Cursor, pacer};
+use super::{backing, collect, cursors::Cursor, pacer};
 use crate::fatal::{fatal, report};
 use crate::sched::{self, thread};
 use crate::{lock::Lock, os, stack::on_system_stack};
@@ -13,7 +13,7 @@ use core::ops::Range;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// A whole number of huge pages, and enough to make the system calls rare.
-const GROWTH_BYTES: usize = 8 << 20;
+const GROWTH_BYTES: usize = 4 << 20;
 
 pub static PAGES: Lock<Pages> = Lock::new(Pages::new());
 
@@ -48,6 +48,8 @@ fn grow(pages: &mut Pages, count: usize) -> Option<()> {
     let bytes = needed.checked_next_multiple_of(GROWTH_BYTES)?.min(SPACE.reserved_bytes - committed);
     // SAFETY: the range is the next part of the heap's reservation.
     (bytes >= needed && unsafe { os::memory::commit(SPACE.base + committed, bytes) }).then(|| {
+        // SAFETY: as above.
+        unsafe { backing::choose_pages(SPACE.base + committed..SPACE.base + committed + bytes) };
         COMMITTED_BYTES.store(committed + bytes, Relaxed);
         pages.grow(bytes / PAGE_BYTES / GROUP_PAGES);
     })
@@ -60,16 +62,34 @@ fn with_pages<T>(count: usize, take: impl Fn(&mut Pages) -> Option<T>) -> T {
     taken.unwrap_or_else(|| out_of_memory(count.saturating_mul(PAGE_BYTES)))
 }
 
-/// Makes a span like `span`, with no slot marked.
+/// Gets the memory after this offset in the heap ready, as far as it may be used before the next collection.
+fn prepare_growth(offset: usize) {
+    if offset < backing::SMALL_HEAP_BYTES {
+        return;
+    }
+    let end = offset + backing::LEAD_BYTES.min(pacer::remaining_budget());
+    while end > COMMITTED_BYTES.load(Relaxed) {
+        let mut pages = PAGES.lock();
+        let count = pages.free_at_top() + 1;
+        // A failure will be reported when the memory is really needed.
+        if grow(&mut pages, count).is_none() {
+            break;
+        }
+    }
+    backing::expect_use(SPACE.base + offset..SPACE.base + end.min(COMMITTED_BYTES.load(Relaxed)));
+}
+
+/// Makes a span like `span`, with every slot free.
 fn new_span(span: Span) -> Run {
     let count = span.page_count();
     // SAFETY: there is no safe point here.
     let group = unsafe { &mut local().pages };
     if group.is_empty() && count < GROUP_PAGES / 4 {
         *group = with_pages(1, Pages::take_group);
+        group.end_if_fresh().inspect(|&page| prepare_growth(page * PAGE_BYTES));
     }
     let run = group.take(count).unwrap_or_else(|| with_pages(count, |pages| pages.take(count)));
-    // SAFETY: the pages are ours. They were freed for having no marks, and have none still.
+    // SAFETY: the pages are ours. A page is freed only once its bitmap is clear.
     unsafe {
         SPACE.describe(run.first_page..run.first_page + count, Span { first_page: run.first_page as u32, ..span })
     };
@@ -100,18 +120,18 @@ fn start_run(cursor: &Cursor, class: &Class, first_page: usize, slots: Range<usi
 fn next_run_in_span(cursor: &Cursor, class: &Class) -> Option<usize> {
     let last_byte = cursor.end.get().checked_sub(1)?;
     // SAFETY: the cursor ends in a span of the heap.
-    let (first_page, marks) = unsafe {
+    let (first_page, occupancy) = unsafe {
         let first_page = SPACE.span(SPACE.page_of(last_byte)).first_page as usize;
-        (first_page, SPACE.marks(first_page))
+        (first_page, SPACE.occupancy(first_page))
     };
     let from = class.span.slot_at(last_byte - SPACE.address(first_page)) + 1;
-    Some(start_run(cursor, class, first_page, marks.free_run(from, class.span.slots.into())?, true))
+    Some(start_run(cursor, class, first_page, occupancy.free_run(from, class.span.slots.into())?, true))
 }
 
 fn first_run_in_another_span(cursor: &Cursor, class: &Class) -> usize {
     let slots = usize::from(class.span.slots);
     // SAFETY: the page starts a span.
-    let reused = class.reuse_span().and_then(|page| Some((page, unsafe { SPACE.marks(page) }.free_run(0, slots)?)));
+    let reused = class.reuse_span().and_then(|page| Some((page, unsafe { SPACE.occupancy(page) }.free_run(0, slots)?)));
     if let Some((first_page, run)) = reused {
         return start_run(cursor, class, first_page, run, true);
     }

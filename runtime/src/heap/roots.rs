@@ -60,5 +60,4 @@ pub fn scan_goroutines(marker: &mut Marker, chunk: usize) {
             });
         }
     }
-    super::workers::share(marker, 0);
 }

@@ -1,4 +1,4 @@
-//! The heap's addresses, and the tables that lead from any address to its object and mark bit.
+//! The heap's addresses, and the tables that lead from any address to its object.
 
 use super::size_class::PAGE_BYTES;
 use crate::{fatal::fatal, late::Late, os};
@@ -9,8 +9,6 @@ use core::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 const PREFERRED_BASE: usize = 0xc0_0000_0000;
 const MAX_BYTES: usize = 1 << 40;
 const MIN_BYTES: usize = 16 << 20;
-/// The heap's start has small pages, so that a short program does not wait for a huge one to be zeroed.
-const SMALL_PAGED_BYTES: usize = os::memory::HUGE_PAGE_BYTES;
 
 /// Where the pointers in a span's objects are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,10 +20,17 @@ pub enum Kind {
     Stack,
     /// [`Span::pointers`] is a mask.
     Shaped,
-    /// Each slot starts with a [`super::layout::Pattern`].
+    /// Each slot starts with a [`super::layout::Pattern`], and [`Span::pointers`] is the slot size.
     Headed,
     /// The one object is an array, and [`Span::pointers`] is its pattern.
     LargeArray,
+}
+
+impl Kind {
+    #[inline(always)]
+    pub fn has_pointers(self) -> bool {
+        self as u8 >= Self::Shaped as u8
+    }
 }
 
 /// Each page of a span has a copy of this. A free page has no slots.
@@ -51,6 +56,10 @@ impl Span {
         (self.slot_bytes * usize::from(self.slots)).div_ceil(PAGE_BYTES)
     }
 
+    pub fn pages(&self) -> Range<usize> {
+        self.first_page as usize..self.first_page as usize + self.page_count()
+    }
+
     pub fn is_large(&self) -> bool {
         self.reciprocal == 0
     }
@@ -62,16 +71,11 @@ impl Span {
     }
 }
 
-/// A bit for each slot of the span that starts at one page.
+/// For the span that starts at one page, a bit for each slot that survived the last collection.
 #[repr(C, align(128))]
-pub struct Marks(pub [AtomicU64; PAGE_BYTES / 8 / 64]);
+pub struct Occupancy(pub [AtomicU64; PAGE_BYTES / 8 / 64]);
 
-impl Marks {
-    /// The words that a span of this many slots uses.
-    pub fn used(&self, slots: u16) -> &[AtomicU64] {
-        &self.0[..usize::from(slots).div_ceil(64)]
-    }
-
+impl Occupancy {
     /// The first slot from `from` on that is marked, or unmarked, or else `slots`.
     #[inline]
     fn seek(&self, marked: bool, mut from: usize, slots: usize) -> usize {
@@ -99,15 +103,9 @@ impl Marks {
 pub struct Object {
     pub start: usize,
     pub span: &'static Span,
-    pub mark_word: &'static AtomicU64,
-    pub mark_bit: u64,
-}
-
-impl Object {
-    #[inline(always)]
-    pub fn is_marked(&self) -> bool {
-        self.mark_word.load(Relaxed) & self.mark_bit != 0
-    }
+    /// The page through which it was found.
+    pub page: usize,
+    pub slot: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -115,7 +113,9 @@ pub struct Space {
     pub base: usize,
     pub reserved_bytes: usize,
     spans: *mut Span,
-    marks: *const Marks,
+    occupancies: *const Occupancy,
+    /// For [`super::marks`].
+    pub first_mark_units: *mut u32,
 }
 
 // SAFETY: `init` sets it at start-up.
@@ -126,7 +126,7 @@ pub static COMMITTED_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 /// The size of the tables for a heap of `bytes`.
 pub fn table_bytes(bytes: usize) -> usize {
-    bytes / PAGE_BYTES * (size_of::<Marks>() + size_of::<Span>())
+    bytes / PAGE_BYTES * (size_of::<Occupancy>() + size_of::<Span>() + size_of::<u32>())
 }
 
 fn reserve(bytes: usize) -> Option<Space> {
@@ -137,9 +137,9 @@ fn reserve(bytes: usize) -> Option<Space> {
         return None;
     };
     let base = start.next_multiple_of(os::memory::HUGE_PAGE_BYTES);
-    os::memory::prefer_huge_pages(base + SMALL_PAGED_BYTES, bytes - SMALL_PAGED_BYTES);
-    let spans = (tables + bytes / PAGE_BYTES * size_of::<Marks>()) as *mut Span;
-    Some(Space { base, reserved_bytes: bytes, spans, marks: tables as *const Marks })
+    let spans = (tables + bytes / PAGE_BYTES * size_of::<Occupancy>()) as *mut Span;
+    let first_mark_units = spans.wrapping_add(bytes / PAGE_BYTES).cast();
+    Some(Space { base, reserved_bytes: bytes, spans, occupancies: tables as *const Occupancy, first_mark_units })
 }
 
 pub unsafe fn init() {
@@ -171,9 +171,9 @@ impl Space {
     }
 
     #[inline(always)]
-    pub unsafe fn marks(&self, page: usize) -> &'static Marks {
+    pub unsafe fn occupancy(&self, page: usize) -> &'static Occupancy {
         // SAFETY: as above.
-        unsafe { &*self.marks.add(page) }
+        unsafe { &*self.occupancies.add(page) }
     }
 
     /// The caller must own the pages.
@@ -186,11 +186,15 @@ impl Space {
     /// The slot that holds `address`, which may be any number. `committed` is a value of [`COMMITTED_BYTES`].
     #[inline(always)]
     pub fn find_within(&self, committed: usize, address: usize) -> Option<Object> {
-        let offset = address.wrapping_sub(self.base);
-        if offset >= committed {
-            return None;
-        }
-        // SAFETY: the page is committed, and so is its span's first. A span has no more slots than mark bits.
+        // SAFETY: the address is committed.
+        (address.wrapping_sub(self.base) < committed).then(|| unsafe { self.find_committed(address) })?
+    }
+
+    /// The same for an address that is known to be committed.
+    #[inline(always)]
+    pub unsafe fn find_committed(&self, address: usize) -> Option<Object> {
+        let offset = address - self.base;
+        // SAFETY: the page is committed.
         unsafe {
             let span = self.span(offset / PAGE_BYTES);
             let span_offset = span.first_page as usize * PAGE_BYTES;
@@ -198,8 +202,8 @@ impl Space {
             (slot < usize::from(span.slots)).then(|| Object {
                 start: self.base + span_offset + slot * span.slot_bytes,
                 span,
-                mark_word: self.marks(span.first_page as usize).0.get_unchecked(slot / 64),
-                mark_bit: 1 << (slot % 64),
+                page: offset / PAGE_BYTES,
+                slot,
             })
         }
     }
@@ -209,14 +213,14 @@ impl Space {
     }
 
     /// Each span, in address order. The world must be stopped.
-    pub fn spans(self) -> impl Iterator<Item = (Span, &'static Marks)> {
+    pub fn spans(self) -> impl Iterator<Item = (Span, &'static Occupancy)> {
         let (mut page, end) = (0, COMMITTED_BYTES.load(Relaxed) / PAGE_BYTES);
         core::iter::from_fn(move || {
             // SAFETY: the pages are committed.
             unsafe {
                 let first = (page..end).find(|&page| self.span(page).slots != 0)?;
                 page = first + self.span(first).page_count();
-                Some((*self.span(first), self.marks(first)))
+                Some((*self.span(first), self.occupancy(first)))
             }
         })
     }
@@ -233,7 +237,7 @@ mod tests {
         for _ in 0..2000 {
             let (slots, density) = (1 + rng.below(1024), rng.below(101));
             let marked: Vec<bool> = (0..slots).map(|_| rng.below(100) < density).collect();
-            let marks = Marks(Default::default());
+            let marks = Occupancy(Default::default());
             for slot in (0..slots).filter(|&slot| marked[slot]) {
                 marks.0[slot / 64].fetch_or(1 << (slot % 64), Relaxed);
             }

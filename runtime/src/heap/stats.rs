@@ -168,7 +168,7 @@ impl MemStats {
         self.heap_released = (committed - PAGES.lock().resident() * PAGE_BYTES) as u64;
         self.span_sys = (committed / PAGE_BYTES * size_of::<Span>()) as u64;
         self.span_inuse = (self.heap_inuse + self.stack_inuse) / PAGE_BYTES as u64 * size_of::<Span>() as u64;
-        self.collector_sys = space::table_bytes(committed) as u64 - self.span_sys;
+        self.collector_sys = (space::table_bytes(committed) + super::marks::mapped_bytes()) as u64 - self.span_sys;
         self.other_sys = crate::metadata::mapped_bytes() as u64;
         self.sys = committed as u64 + self.span_sys + self.collector_sys + self.other_sys;
     }

@@ -1,7 +1,7 @@
 //! The mode that `LLGO_GC_STRESS=<seed>` selects, to flush out missed pointers. It collects often, at
 //! seeded intervals, fills freed memory with poison, and checks the ends of stack segments.
 
-use super::space::{Marks, SPACE, Span};
+use super::space::{Occupancy, SPACE, Span};
 use crate::fatal::{fatal, report};
 use crate::{lock::Lock, os, rand::Rng};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -33,10 +33,10 @@ pub(super) fn next_interval(live_bytes: usize) -> usize {
     INTERVALS.lock().below(BASE_INTERVAL_BYTES + live_bytes / 2)
 }
 
-/// The marks must be complete.
-pub(super) unsafe fn poison_free_slots(span: &Span, marks: &Marks) {
+/// The bitmap must be that of the collection under way.
+pub(super) unsafe fn poison_free_slots(span: &Span, occupancy: &Occupancy) {
     let slots = usize::from(span.slots);
-    for run in core::iter::successors(marks.free_run(0, slots), |run| marks.free_run(run.end, slots)) {
+    for run in core::iter::successors(occupancy.free_run(0, slots), |run| occupancy.free_run(run.end, slots)) {
         let start = SPACE.address(span.first_page as usize) + run.start * span.slot_bytes;
         // SAFETY: nothing refers to unmarked slots.
         unsafe { (start as *mut u8).write_bytes(POISON, run.len() * span.slot_bytes) };

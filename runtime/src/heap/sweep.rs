@@ -1,12 +1,11 @@
-//! Before marking, clears the marks. After it, sorts the spans by them: empty ones become free
+//! After marking, sorts the spans by their marks: empty ones become free
 //! pages and those with room go to their class. No object is touched, so this is quick enough to do in the pause.
 
 use super::class::CLASSES;
 use super::refill::PAGES;
 use super::size_class::PAGE_BYTES;
 use super::space::{Kind, SPACE, Span};
-use super::{stats::Counts, stress};
-use core::sync::atomic::Ordering::Relaxed;
+use super::{marks::Marks, stats::Counts, stress};
 
 /// A span is reused only if one slot in this many is free. Fuller ones cost a refill for every object or two.
 const REUSE_RATIO: usize = 8;
@@ -20,25 +19,20 @@ pub struct Survivors {
     pub span_bytes: usize,
 }
 
-/// The world must be stopped, here and below.
-pub unsafe fn clear_marks() {
-    for (span, marks) in SPACE.spans() {
-        marks.used(span.slots).iter().for_each(|word| word.store(0, Relaxed));
-    }
-}
-
-pub unsafe fn sweep() -> Survivors {
+/// Marking must be over, and the world still stopped.
+pub unsafe fn sweep(marks: Marks) -> Survivors {
     let mut survivors = Survivors::default();
     let mut pages = PAGES.lock();
     // SAFETY: the world is stopped.
     CLASSES.iter().for_each(|class| unsafe { class.forget_spans() });
-    for (span, marks) in SPACE.spans() {
-        let live: usize = marks.used(span.slots).iter().map(|word| word.load(Relaxed).count_ones() as usize).sum();
+    for (span, occupancy) in SPACE.spans() {
+        // SAFETY: marking is over.
+        let live = unsafe { marks.pack(&span, occupancy) };
         if stress::is_on() {
             // SAFETY: marking is over.
-            unsafe { stress::poison_free_slots(&span, marks) };
+            unsafe { stress::poison_free_slots(&span, occupancy) };
         }
-        let range = span.first_page as usize..span.first_page as usize + span.page_count();
+        let range = span.pages();
         if live == 0 {
             // SAFETY: nothing refers to the span.
             unsafe { SPACE.describe(range.clone(), Span::FREE) };

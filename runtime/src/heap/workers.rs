@@ -1,9 +1,10 @@
 //! The threads that help to mark, and how markers share work.
 //!
-//! The collecting thread starts alone, without atomic operations, and wakes the helpers only once the
+//! The collecting thread starts alone, and wakes the helpers only once the
 //! heap has proved large enough to repay that. Marking ends when no marker is busy and no work is on offer.
 
 use super::mark::{Marker, Task};
+use super::marks::Marks;
 use crate::lock::{Backoff, Lock};
 use crate::os::thread::{futex_wait, futex_wake_all};
 use crate::sched::{self, thread};
@@ -16,7 +17,7 @@ const TASKS_BEFORE_HELP: usize = 4096;
 const MAX_MARKERS: usize = 16;
 
 struct Exchange {
-    offers: Vec<Vec<Task>>,
+    offers: Vec<(Marks, Vec<Task>)>,
     /// Markers that have tasks.
     busy: usize,
     /// The size of the roots that finished markers scanned.
@@ -34,24 +35,26 @@ static HELPERS_STARTED: AtomicUsize = AtomicUsize::new(0);
 static HELPERS_WANTED: AtomicUsize = AtomicUsize::new(0);
 
 /// Lets a marker that has done `tasks_done` tasks call for help, or give the older half of its work to a hungry one.
-#[inline(never)]
+#[inline]
 pub fn share(marker: &mut Marker, tasks_done: usize) {
     if !marker.has_company {
-        if !marker.tasks.is_empty() && tasks_done + marker.root_bytes / 64 >= TASKS_BEFORE_HELP {
-            marker.has_company = call_helpers();
+        if tasks_done + marker.root_bytes / 64 >= TASKS_BEFORE_HELP {
+            marker.has_company = true;
+            call_helpers();
         }
-    } else if !marker.tasks.is_empty() && HUNGRY.load(Relaxed) > OFFERS.load(Relaxed) {
+    } else if HUNGRY.load(Relaxed) > OFFERS.load(Relaxed) {
         let offer = marker.tasks.drain(..marker.tasks.len().div_ceil(2)).collect();
         let mut exchange = EXCHANGE.lock();
-        exchange.offers.push(offer);
+        exchange.offers.push((marker.marks, offer));
         OFFERS.store(exchange.offers.len(), Relaxed);
     }
 }
 
-fn call_helpers() -> bool {
+#[cold]
+fn call_helpers() {
     let wanted = sched::processor::count().min(sched::processor::cpu_count()).min(MAX_MARKERS) - 1;
     if wanted == 0 {
-        return false;
+        return;
     }
     HELPERS_WANTED.store(wanted, Relaxed);
     CALLS.fetch_add(1, Release);
@@ -60,7 +63,6 @@ fn call_helpers() -> bool {
         thread::start_service(help);
     }
     HELPERS_STARTED.fetch_max(wanted, Relaxed);
-    true
 }
 
 fn help() -> ! {
@@ -89,13 +91,13 @@ fn take_offers() {
     let mut backoff = Backoff::default();
     loop {
         let mut exchange = EXCHANGE.lock();
-        if let Some(tasks) = exchange.offers.pop() {
+        if let Some((marks, tasks)) = exchange.offers.pop() {
             exchange.busy += 1;
             OFFERS.store(exchange.offers.len(), Relaxed);
             HUNGRY.fetch_sub(1, Relaxed);
             drop(exchange);
             // SAFETY: the collector does not go on while a marker is busy.
-            finish(&mut unsafe { Marker::new(tasks, true) });
+            finish(&mut unsafe { Marker::new(marks, tasks, true) });
             HUNGRY.fetch_add(1, Relaxed);
             backoff = Backoff::default();
         } else if exchange.busy == 0 {

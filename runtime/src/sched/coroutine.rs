@@ -38,7 +38,13 @@ fn change_places(coroutine: &Coroutine, from: &Goroutine, stays: Option<&'static
     to
 }
 
+/// The two sides call this from different places, so a return from it would always be mispredicted.
+#[unsafe(naked)]
 #[unsafe(export_name = "runtime.coroswitch")]
+extern "C" fn switch_and_jump_back(coroutine: &Coroutine) {
+    arch::call_and_jump_back!(switch)
+}
+
 extern "C" fn switch(coroutine: &Coroutine) {
     let from = current();
     let to = change_places(coroutine, from, Some(from));

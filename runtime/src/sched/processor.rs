@@ -1,7 +1,7 @@
 //! Processors: the right to run Go code, and everything that is kept for each to avoid locks.
 
 use super::goroutine::{Goroutine, List};
-use super::{idle, run_queue::RunQueue, thread::Thread};
+use super::{idle, pinning::Contention, run_queue::RunQueue, thread::Thread};
 use crate::heap::{self, Cursors};
 use crate::{os, pool::LocalPool, stack, stack::on_system_stack};
 use alloc::boxed::Box;
@@ -38,6 +38,9 @@ pub struct Processor {
     pub next_id: Cell<u64>,
     /// The program's goroutines that started here, less those that ended here.
     pub goroutine_balance: AtomicIsize,
+    pub contention: Contention,
+    /// When it last stole, and for how many steals in a row the goroutines have soon run out.
+    pub last_theft: Cell<(i64, u32)>,
     pub cursors: Cell<&'static Cursors>,
     pub free_records: UnsafeCell<LocalPool>,
     pub segments: UnsafeCell<stack::Local>,
@@ -130,6 +133,8 @@ impl Processor {
             global_turn: Cell::new(0),
             next_id: Cell::new(0),
             goroutine_balance: AtomicIsize::new(0),
+            contention: Contention::default(),
+            last_theft: Cell::default(),
             cursors: Cell::new(Cursors::obtain()),
             free_records: UnsafeCell::default(),
             segments: UnsafeCell::default(),

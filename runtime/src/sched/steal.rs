@@ -2,7 +2,8 @@
 //!
 //! Goroutines that hand work to each other every few hundred nanoseconds run fastest on one core: on
 //! two, each hand-off moves several cache lines. So a thief watches a short queue before it steals, and
-//! leaves it alone if the owner is getting through goroutines quickly.
+//! leaves it alone if the owner is getting through goroutines quickly. It also rests when what it
+//! steals keeps blocking at once, as goroutines do that queue for one lock.
 
 use super::idle;
 use super::processor::{self, Processor};
@@ -14,6 +15,10 @@ pub const LONG_BACKLOG: usize = 32;
 const WATCH_NANOS: i64 = 3_000;
 /// With this many switches in that time, an owner runs its goroutines sooner than a thief could.
 const QUICK_SWITCHES: u32 = 2;
+/// Stolen goroutines that keep the thief busy for less than this cost their victim more than they save it.
+const WORTHWHILE_NANOS: i64 = 3_000;
+/// After this many such thefts in a row, the thief takes a rest after each.
+const WASTED_THEFTS: u32 = 2;
 /// Searching this long costs about what going to sleep and being woken does.
 const ROUNDS: usize = 4;
 
@@ -50,7 +55,17 @@ fn try_victim(thief: &Processor, victim: &Processor) -> Search {
 
 /// The thief's own queue is empty.
 pub fn search(thief: &Processor) -> Search {
-    let count = processor::count();
+    let (count, now) = (processor::count(), time::nanotime());
+    let (stolen_at, wasted) = thief.last_theft.get();
+    let wasted = match stolen_at {
+        0 => wasted,
+        _ if now - stolen_at < WORTHWHILE_NANOS => wasted + 1,
+        _ => 0,
+    };
+    thief.last_theft.set((0, wasted));
+    if stolen_at != 0 && wasted >= WASTED_THEFTS {
+        return Search::QuickHandOffs;
+    }
     for _ in 0..ROUNDS {
         timer::run_due(None);
         if thief.has_work() || idle::has_global_work() {
@@ -59,7 +74,10 @@ pub fn search(thief: &Processor) -> Search {
         let (first, mut result) = (crate::rand::below(count), Search::Nothing);
         for victim in (first..count).chain(0..first).map(processor::get).filter(|victim| victim.has_work()) {
             match try_victim(thief, victim) {
-                Search::Found => return Search::Found,
+                Search::Found => {
+                    thief.last_theft.set((time::nanotime(), wasted));
+                    return Search::Found;
+                }
                 Search::QuickHandOffs => result = Search::QuickHandOffs,
                 Search::Nothing => {}
             }

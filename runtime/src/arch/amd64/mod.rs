@@ -86,6 +86,14 @@ pub fn prefetch(address: usize) {
     unsafe { core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address as *const i8) };
 }
 
+/// Bit `i` is the top bit of byte `i`.
+#[inline(always)]
+pub fn top_bits(bytes: &[u8; 16]) -> u16 {
+    use core::arch::x86_64::{_mm_loadu_si128, _mm_movemask_epi8};
+    // SAFETY: every x86-64 has SSE2, and the load covers just the array.
+    unsafe { _mm_movemask_epi8(_mm_loadu_si128(bytes.as_ptr().cast())) as u16 }
+}
+
 /// A Linux system call. Failure is a negated `errno`.
 #[inline(always)]
 pub unsafe fn syscall(number: usize, arguments: [usize; 6]) -> isize {
@@ -98,3 +106,12 @@ pub unsafe fn syscall(number: usize, arguments: [usize; 6]) -> isize {
     }
     result
 }
+
+/// The whole body of a naked function that calls `$target` with its own register arguments, and then
+/// leaves by an indirect jump, which the CPU predicts from history and not from the last call.
+macro_rules! call_and_jump_back {
+    ($target:path) => {
+        core::arch::naked_asm!("push rbp", "mov rbp, rsp", "call {}", "pop rbp", "pop r11", "jmp r11", sym $target)
+    };
+}
+pub(crate) use call_and_jump_back;

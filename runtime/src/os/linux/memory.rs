@@ -52,6 +52,12 @@ pub fn prefer_huge_pages(start: usize, bytes: usize) {
     unsafe { syscall!(__NR_madvise, start, bytes, sys::MADV_HUGEPAGE) };
 }
 
+/// Replaces small pages by huge ones now, where the kernel can.
+pub fn join_into_huge_pages(start: usize, bytes: usize) {
+    // SAFETY: the advice changes no contents.
+    unsafe { syscall!(__NR_madvise, start, bytes, sys::MADV_COLLAPSE) };
+}
+
 /// The most address space that the process may use.
 pub fn address_space_limit() -> usize {
     let mut limit = sys::rlimit64 { rlim_cur: u64::MAX, rlim_max: u64::MAX };
