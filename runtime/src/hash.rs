@@ -52,7 +52,7 @@ impl Hasher {
 
 /// Reads each byte at least once, through loads that overlap rather than run past the end.
 #[inline(always)]
-unsafe fn hash_bytes(data: *const u8, seed: u64, len: usize) -> u64 {
+pub unsafe fn hash_bytes(data: *const u8, seed: u64, len: usize) -> u64 {
     // SAFETY: every load lies within the `len` bytes that the caller vouches for.
     let (a, b) = unsafe {
         let word = |at: usize| data.add(at).cast::<u64>().read_unaligned();

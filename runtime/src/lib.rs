@@ -32,6 +32,7 @@ mod image;
 mod late;
 mod library;
 pub mod lock;
+mod maps;
 mod metadata;
 mod netpoll;
 pub mod os;

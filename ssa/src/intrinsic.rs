@@ -9,6 +9,8 @@ pub enum Intrinsic {
     Atomic(AtomicOp),
     /// An LLVM intrinsic over the operands' one type.
     Llvm(&'static str),
+    /// An instruction that some processors lack. They call the library's function, which keeps its body.
+    Optional(Extension),
     TrailingZeros,
     BitLength,
     RotateLeft,
@@ -22,6 +24,15 @@ pub enum Intrinsic {
     FunctionAddress,
     CallerPc,
     CallerSp,
+}
+
+/// An instruction beyond the baseline of amd64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extension {
+    OnesCount,
+    FusedMultiplyAdd,
+    /// With the instruction's own number for the direction.
+    Round(u8),
 }
 
 /// How [`crate::Builder::atomic`] combines its operand with memory.
@@ -48,13 +59,18 @@ impl Intrinsic {
             ("sync/atomic" | "internal/runtime/atomic", _) => return Self::atomic(name),
             ("math/bits" | "internal/runtime/sys", "TrailingZeros") => Self::TrailingZeros,
             ("math/bits" | "internal/runtime/sys", "Len") => Self::BitLength,
-            ("math/bits" | "internal/runtime/sys", "OnesCount") => Self::Llvm("llvm.ctpop"),
+            ("math/bits" | "internal/runtime/sys", "OnesCount") => Self::Optional(Extension::OnesCount),
             ("math/bits", "ReverseBytes") | ("internal/runtime/sys", "Bswap") => Self::Llvm("llvm.bswap"),
             ("math/bits", "RotateLeft") => Self::RotateLeft,
             ("math/bits" | "internal/runtime/math", "Mul") => Self::WideMultiply,
             ("math/bits" | "internal/runtime/math", "Add") => Self::AddWithCarry,
             ("math/bits", "Sub") => Self::SubtractWithBorrow,
             ("math", "Sqrt" | "sqrt") => Self::Llvm("llvm.sqrt"),
+            ("math", "FMA") => Self::Optional(Extension::FusedMultiplyAdd),
+            ("math", "RoundToEven") => Self::Optional(Extension::Round(0)),
+            ("math", "Floor") => Self::Optional(Extension::Round(1)),
+            ("math", "Ceil") => Self::Optional(Extension::Round(2)),
+            ("math", "Trunc") => Self::Optional(Extension::Round(3)),
             ("math", "Abs") => Self::Llvm("llvm.fabs"),
             ("math", "Copysign") => Self::Llvm("llvm.copysign"),
             ("crypto/internal/constanttime", "boolToUint") => Self::BoolToInt,
@@ -82,6 +98,11 @@ impl Intrinsic {
             ("Or", Self::Atomic(AtomicOp::Or)),
         ];
         prefixes.into_iter().find(|(prefix, _)| name.starts_with(prefix)).map(|(_, intrinsic)| intrinsic)
+    }
+
+    /// Whether the function is still compiled from its source.
+    pub fn keeps_body(self) -> bool {
+        matches!(self, Self::Optional(_))
     }
 
     /// Whether it stores its operands after the first, or may otherwise let them outlive the call.

@@ -46,7 +46,7 @@ pub use descriptor::Method;
 pub use emit::{Error, Module, Objects};
 pub use expr::{Expr, Place};
 pub use function::{BasicBlock, Function};
-pub use intrinsic::{AtomicOp, Intrinsic};
+pub use intrinsic::{AtomicOp, Extension, Intrinsic};
 pub use llvm::{Location, Scope};
 pub use package::{Global, Package};
 pub use program::{OptLevel, Program};

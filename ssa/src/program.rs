@@ -33,6 +33,8 @@ const LLVM_OPTIONS: &[&std::ffi::CStr] = &[
     c"-enable-implicit-null-checks",
     // Arguments that are pushed would not count towards the frame size that the stack check uses.
     c"-no-x86-call-frame-opt",
+    // It turns `min`, `max` and the like in loops into branches, which data makes unpredictable.
+    c"-x86-cmov-converter=false",
 ];
 
 fn initialize_llvm() {

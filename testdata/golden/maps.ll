@@ -32,7 +32,7 @@ frame:
   br label %entry
 
 entry:
-  %3 = call swiftcc ptr @runtime.mapassign_faststr(ptr @"type:map[string]int", ptr %0, ptr %1, i64 %2)
+  %3 = call swiftcc ptr @runtime.mapAssignString(ptr @"type:map[string]int", ptr %0, ptr %1, i64 %2)
   %4 = load i64, ptr %3, align 8
   %5 = add i64 %4, 1
   store i64 %5, ptr %3, align 8
@@ -44,7 +44,7 @@ frame:
   br label %entry
 
 entry:
-  %4 = call swiftcc { ptr, i1 } @runtime.mapaccess2_faststr(ptr @"type:map[string]int", ptr %0, ptr %1, i64 %2)
+  %4 = call swiftcc { ptr, i1 } @runtime.mapFindString(ptr @"type:map[string]int", ptr %0, ptr %1, i64 %2)
   %5 = extractvalue { ptr, i1 } %4, 0
   %6 = extractvalue { ptr, i1 } %4, 1
   br i1 %6, label %then, label %else
@@ -61,9 +61,9 @@ join:
   ret i64 %8
 }
 
-declare swiftcc ptr @runtime.mapassign_faststr(ptr, ptr, ptr, i64) #1
+declare swiftcc ptr @runtime.mapAssignString(ptr, ptr, ptr, i64) #1
 
-declare swiftcc { ptr, i1 } @runtime.mapaccess2_faststr(ptr, ptr, ptr, i64) #2
+declare swiftcc { ptr, i1 } @runtime.mapFindString(ptr, ptr, ptr, i64) #2
 
 declare swiftcc i64 @runtime.strhash(ptr, i64) #3
 

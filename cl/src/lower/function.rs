@@ -42,8 +42,8 @@ pub fn define<'a, 'p>(unit: &'a Unit<'a, 'p>, source: &'p ir::Function, function
     // Whoever needs the address of an intrinsic without a body makes one.
     let b = function.make_body(unit.package, if source.body.is_some() { source.linkage } else { Linkage::Shared });
     let params: Vec<_> = (0..signature.params.len()).map(|index| b.param(index)).collect();
-    if let Some(intrinsic) = Intrinsic::of(&source.symbol) {
-        return b.ret(&b.intrinsic(intrinsic, &params, &signature.results));
+    if let Some(intrinsic) = Intrinsic::of(&source.symbol).filter(|intrinsic| !intrinsic.keeps_body()) {
+        return b.ret(&b.intrinsic(intrinsic, function, &params));
     }
     let body = source.body.as_ref().expect("only intrinsics are defined without a body");
     let locations = Locations::new(&b, unit.source, source, body);

@@ -144,7 +144,7 @@ impl<'p> Lowering<'_, 'p> {
             (_, Value::Func(id), _) => {
                 let source = self.unit.source.function(*id);
                 if let Some(intrinsic) = Intrinsic::of(&source.symbol) {
-                    return self.b.intrinsic(intrinsic, &args, &self.types.signature(source.signature).results);
+                    return self.b.intrinsic(intrinsic, self.unit.functions[id.index()], &args);
                 }
                 let results = self.b.call_function(self.unit.functions[id.index()], &args);
                 if source.pragmas.uintptr_keep_alive {

@@ -148,7 +148,8 @@ impl<'a, 'p> Unit<'a, 'p> {
 
     /// Defines what other packages may use, and then whatever that has used, until nothing is left.
     fn define_functions(&self) {
-        let has_code = |f: &ir::Function| f.body.is_some() || Intrinsic::of(&f.symbol).is_some();
+        let has_code =
+            |f: &ir::Function| f.body.is_some() || Intrinsic::of(&f.symbol).is_some_and(|it| !it.keeps_body());
         let mut waiting: Vec<_> =
             self.source.functions.iter().zip(&self.functions).filter(|(f, _)| has_code(f)).collect();
         loop {

@@ -125,6 +125,18 @@ impl Loops {
         self.is_header[block.index()]
     }
 
+    /// The blocks of each loop that holds no other and has one way in, the header first.
+    pub fn innermost_with_one_header(&self) -> Vec<Vec<BlockId>> {
+        let mut loops = vec![Vec::new(); self.nest.len()];
+        for (block, &id) in self.innermost.iter().enumerate().filter(|&(_, &id)| id != NONE) {
+            loops[id].push(BlockId::new(block));
+        }
+        self.nest.iter().filter(|&&(parent, _)| parent != NONE).for_each(|&(parent, _)| loops[parent].clear());
+        loops.retain(|blocks| blocks.iter().filter(|&&block| self.is_header(block)).count() == 1);
+        loops.iter_mut().for_each(|blocks| blocks.sort_by_key(|&block| !self.is_header(block)));
+        loops
+    }
+
     /// Whether every loop around `outer` is also around `inner`.
     pub fn encloses(&self, outer: BlockId, inner: BlockId) -> bool {
         let parent = |&id: &usize| self.nest.get(id).map(|&(parent, _)| parent);

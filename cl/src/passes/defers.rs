@@ -7,7 +7,7 @@
 use super::Cfg;
 use super::registers::{Definitions, Edits, Site, sites};
 use super::unit::Unit;
-use llgo_ssa::ir::{self, Block, BlockId, Body, Builtin, Callee, FuncId, Instr, Linkage, Op, Pos, Reg, Value};
+use llgo_ssa::ir::{Block, BlockId, Body, Builtin, Callee, FuncId, Instr, Op, Pos, Reg, Value};
 use llgo_ssa::types::TypeId;
 
 /// Past this many copies of deferred calls, returns leave them to the runtime.
@@ -72,7 +72,7 @@ fn enter(body: &Body, edits: &mut Edits) {
         entry.filter_map(|(index, instr)| Some((index, instr.result.filter(|reg| used.contains(reg))?))).collect();
     let site = Site { block: BlockId(0), index: results.last().map_or(0, |(index, _)| index + 1) };
     let variables: Vec<_> = results.iter().map(|&(_, reg)| Value::Reg(reg)).collect();
-    edits.insert_before(site, Instr::new(None, Op::EnterDefers, variables, site.get(body).pos), body);
+    edits.insert_before(site, Instr::new(None, Op::EnterDefers, variables, site.get(body).pos));
 }
 
 fn call_directly(unit: &Unit, body: &mut Body, cfg: &Cfg, mut defers: Vec<Site>, edits: &mut Edits) {
@@ -119,11 +119,7 @@ fn discarding_call(
         }
         Callee::Builtin(_) => &[],
     };
-    let result = match results {
-        [] => None,
-        [only] => Some(body.new_register(*only)),
-        _ => Some(body.new_register(types.tuple(results))),
-    };
+    let result = body.result_register(types, results);
     Instr::new(result, Op::Call(callee), args, pos)
 }
 
@@ -153,8 +149,7 @@ fn wrap(unit: &mut Unit, body: &mut Body, mut statement: Instr) -> Vec<Instr> {
 
 /// A function that makes the call, with the operands that are registers as its free variables.
 fn add_wrapper(unit: &mut Unit, callee: Callee, mut args: Vec<Value>, arg_types: &[TypeId]) -> FuncId {
-    let file = unit.symbols.file(unit.package, &llgo_abi::WRAPPER_FILE.into());
-    let pos = Pos { file, line: 1, column: 0, inlined: None };
+    let pos = unit.wrapper_pos();
     let mut body = Body::default();
     for (arg, &ty) in args.iter_mut().zip(arg_types).filter(|(arg, _)| arg.reg().is_some()) {
         *arg = Value::Reg(body.new_register(ty));
@@ -162,19 +157,5 @@ fn add_wrapper(unit: &mut Unit, callee: Callee, mut args: Vec<Value>, arg_types:
     let free_vars = body.registers.clone();
     let call = discarding_call(unit, &mut body, callee, args, arg_types, pos);
     body.blocks.push(Block { instrs: vec![call, Instr::new(None, Op::Return, [], pos)] });
-
-    let package = &mut *unit.package;
-    let symbol: std::sync::Arc<str> = format!("{}.callwrap·{}", package.path, package.functions.len()).into();
-    package.functions.push(ir::Function {
-        name: symbol.clone(),
-        symbol,
-        package: package.path.clone(),
-        signature: package.types.func(&[], &[]),
-        free_vars,
-        linkage: Linkage::Private,
-        pragmas: ir::Pragmas::default(),
-        pos,
-        body: Some(body),
-    });
-    FuncId::new(package.functions.len() - 1)
+    unit.add_wrapper("callwrap", unit.package.types.func(&[], &[]), free_vars, body)
 }

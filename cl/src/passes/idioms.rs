@@ -13,7 +13,7 @@ type Rewrite = fn(&Finder, Site, &Instr, &mut Edits) -> Option<()>;
 
 pub fn run(unit: &mut Unit, body: &mut Body) {
     let stages: [&[Rewrite]; 3] =
-        [&[append, concatenate, compare_with_concrete], &[update_in_place], &[view_bytes, borrow]];
+        [&[append, concatenate, compare_with_concrete], &[update_in_place, delete_all], &[view_bytes, borrow]];
     for rewrites in stages {
         let finder = Finder { package: unit.package, body, definitions: Definitions::new(body), uses: Uses::new(body) };
         let mut edits = Edits::default();
@@ -52,6 +52,18 @@ impl<'a> Finder<'a> {
         from.block == to.block
             && (from.index + 1..from.index + WINDOW).contains(&to.index)
             && self.body.blocks[from.block.index()].instrs[from.index + 1..to.index].iter().all(test)
+    }
+
+    /// Whether `again`, as `block` computes it, is `first` as of `site`, if memory is the same at both.
+    fn is_same_at(&self, first: &Value, site: Site, again: &Value, block: ir::BlockId) -> bool {
+        let is_path = |instr: &Instr| matches!(instr.op, Op::Load | Op::FieldAddr(_));
+        let sites = self.definitions.site(first).zip(self.definitions.site(again));
+        first == again
+            || sites.is_some_and(|(first, again)| {
+                let (one, other) = (first.get(self.body), again.get(self.body));
+                (is_path(one) && one.op == other.op && again.block == block && self.all_between(first, site, is_path))
+                    && self.is_same_at(&one.args[0], site, &other.args[0], block)
+            })
     }
 
     /// Whether the result of the instruction at `site` is used only by what `accepts`, before any write to memory.
@@ -150,6 +162,32 @@ fn update_in_place(finder: &Finder, site: Site, instr: &Instr, edits: &mut Edits
     let find = Instr::new(Some(slot), Op::MapSlot, lookup.args.clone(), instr.pos);
     edits.replace_instr(lookup_site, [find, Instr::new(lookup.result, Op::Load, [Value::Reg(slot)], lookup.pos)]);
     edits.replace_instr(site, with_op(instr, Op::Store, [Value::Reg(slot), value.clone()]));
+    Some(())
+}
+
+/// `for k := range m { delete(m, k) }`, where every key equals itself, clears the map in its first turn.
+fn delete_all(finder: &Finder, site: Site, instr: &Instr, edits: &mut Edits) -> Option<()> {
+    let (Op::Call(Callee::Builtin(Builtin::Delete)), [map, key]) = (&instr.op, &instr.args[..]) else { return None };
+    let (definitions, types) = (&finder.definitions, &finder.package.types);
+    let step = &definitions.get(key).filter(|key| key.op == Op::Extract(1))?.args[0];
+    let iterator = &definitions.get(step).filter(|step| step.op == Op::Next)?.args[0];
+    let (header, start) = (definitions.site(step)?.block, definitions.site(iterator)?);
+    let only_deletes = |block: ir::BlockId| {
+        finder.body.blocks[block.index()].instrs.iter().all(|part| {
+            let steers = matches!(part.op, Op::Extract(_) | Op::FieldAddr(_) | Op::Load);
+            steers
+                || std::ptr::eq(part, instr)
+                || part.result == step.reg()
+                || part.op == Op::Jump(header)
+                || matches!(part.op, Op::If(first, _) if first == site.block && block == header)
+        })
+    };
+    let is_reflexive =
+        !types.contains(finder.ty(key), &|part| !types.layout(part).regular_memory && !types.is_string(part));
+    (is_reflexive && only_deletes(header) && only_deletes(site.block)).then_some(())?;
+    (start.index + 1 == Site::last_in(finder.body, start.block).index).then_some(())?;
+    finder.is_same_at(&start.get(finder.body).args[0], start, map, site.block).then_some(())?;
+    edits.replace_instr(site, with_op(instr, Op::Call(Callee::Builtin(Builtin::Clear)), [map.clone()]));
     Some(())
 }
 

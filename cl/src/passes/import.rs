@@ -144,11 +144,11 @@ impl Import<'_, '_> {
             pos: self.pos(function.pos),
             body: None,
         };
-        let copy =
-            *self.symbols.functions.entry((declaration.symbol.clone(), declaration.signature)).or_insert_with(|| {
-                self.target.functions.push(declaration);
-                FuncId::new(self.target.functions.len() - 1)
-            });
+        let copy = *self
+            .symbols
+            .functions
+            .entry((declaration.symbol.clone(), declaration.signature))
+            .or_insert_with(|| self.target.add_function(declaration));
         self.state.functions.insert(id, copy);
         self.state.needed.push(id);
         copy

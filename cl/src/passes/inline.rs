@@ -5,7 +5,7 @@
 
 use super::registers::{Edits, Site, Uses, sites};
 use super::unit::Unit;
-use super::{Cfg, Definitions, simplify};
+use super::{Cfg, Definitions, simplify, specialize};
 use llgo_ssa::Intrinsic;
 use llgo_ssa::ir::{
     self, Block, BlockId, Body, Builtin, Callee, FuncId, InlineId, InlinedCall, Instr, Op, Pos, Reg, Value,
@@ -22,7 +22,7 @@ const BUDGET: u32 = 40;
 /// In a loop, where the call is likely to be hot.
 const LOOP_BUDGET: u32 = 80;
 /// For a function that is handed a function, or a closure that is called from several places.
-const HIGHER_ORDER_BUDGET: u32 = 200;
+pub const HIGHER_ORDER_BUDGET: u32 = 200;
 /// A closure's only call, where inlining copies nothing.
 const ONLY_CALL_BUDGET: u32 = 2000;
 /// What a function may gain in all, which also ends recursion through func values.
@@ -35,22 +35,28 @@ pub struct Inlinable {
     pub cost: u32,
 }
 
+/// The cost of a function that can be inlined at all.
+pub fn inlining_cost(package: &ir::Package, id: FuncId) -> Option<u32> {
+    let function = package.function(id);
+    let body = function.body.as_ref()?;
+    let needs_own_frame = |instr: &Instr| {
+        instr.op == Op::EnterDefers
+            || matches!(package.intrinsic(instr), Some(Intrinsic::CallerPc | Intrinsic::CallerSp))
+    };
+    let excluded = function.pragmas.no_inline
+        || function.pragmas.uintptr_keep_alive
+        || package.init == Some(id)
+        || Intrinsic::of(&function.symbol).is_some()
+        || body.instrs().any(needs_own_frame);
+    (!excluded).then(|| body.instrs().map(|instr| cost(package, body, instr)).fold(0, u32::saturating_add))
+}
+
 impl Inlinable {
     pub fn new(package: &ir::Package, id: FuncId) -> Option<Self> {
         let function = package.function(id);
-        let body = function.body.as_ref()?;
-        let needs_own_frame = |instr: &Instr| {
-            let intrinsic = instr.static_callee().and_then(|callee| Intrinsic::of(&package.function(callee).symbol));
-            instr.op == Op::EnterDefers || matches!(intrinsic, Some(Intrinsic::CallerPc | Intrinsic::CallerSp))
-        };
-        let excluded = function.pragmas.no_inline
-            || function.pragmas.uintptr_keep_alive
-            || package.init == Some(id)
-            || Intrinsic::of(&function.symbol).is_some()
-            || body.instrs().any(needs_own_frame);
-        let cost = body.instrs().map(|instr| cost(package, body, instr)).fold(0, u32::saturating_add);
         let limit = if function.linkage == ir::Linkage::Private { ONLY_CALL_BUDGET } else { HIGHER_ORDER_BUDGET };
-        (!excluded && cost <= limit).then(|| Self { body: body.clone(), cost })
+        let cost = inlining_cost(package, id).filter(|&cost| cost <= limit)?;
+        Some(Self { body: function.body.clone()?, cost })
     }
 
     pub fn is_worth_exporting(&self, package: &ir::Package, id: FuncId) -> bool {
@@ -75,11 +81,7 @@ fn cost(package: &ir::Package, body: &Body, instr: &Instr) -> u32 {
                 .map_or(0, |result| package.types.size_of(package.types.elem(body.registers[result.index()])));
             1 + (size / 64).min(ONLY_CALL_BUDGET.into()) as u32
         }
-        Op::Call(Callee::Value)
-            if instr.static_callee().is_some_and(|id| Intrinsic::of(&package.function(id).symbol).is_some()) =>
-        {
-            1
-        }
+        Op::Call(_) if package.intrinsic(instr).is_some() => 1,
         Op::Call(Callee::Builtin(Builtin::Append | Builtin::Copy))
         | Op::MakeSlice
         | Op::MakeMap
@@ -100,36 +102,30 @@ struct Choice {
     inputs: Vec<Value>,
 }
 
-pub fn run(unit: &mut Unit, caller: FuncId, body: &mut Body) {
+/// `is_init` says that `body` is the package's initializer.
+pub fn run(unit: &mut Unit, is_init: bool, body: &mut Body) {
     let mut room = MAX_GROWTH.max(body.instrs().count() as u32);
     for _ in 0..MAX_ROUNDS {
-        let choices = choose(unit, caller, body, &mut room);
-        if choices.is_empty() {
+        let choices = choose(unit, is_init, body, &mut room);
+        if !choices.is_empty() {
+            expand(unit.package, body, choices);
+        } else if !specialize::run(unit, body) {
             return;
         }
-        expand(unit.package, body, choices);
         simplify::run(unit, body);
     }
 }
 
-fn choose(unit: &mut Unit, caller: FuncId, body: &Body, room: &mut u32) -> FxHashMap<Site, Choice> {
+fn choose(unit: &mut Unit, is_init: bool, body: &Body, room: &mut u32) -> FxHashMap<Site, Choice> {
     let mut choices = FxHashMap::default();
     if !body.instrs().any(|instr| instr.op == Op::Call(Callee::Value)) {
         return choices;
     }
     let (definitions, uses, loops) = (Definitions::new(body), Uses::new(body), Cfg::new(body).loops());
-    let is_known_function = |value| {
-        let origin = definitions.origin(value);
-        origin.func().is_some() || matches!(definitions.op(origin), Some(Op::MakeClosure(_)))
-    };
-    let is_init = unit.package.init == Some(caller);
+    let is_known_function = |value| definitions.function(value).is_some();
     for (site, call) in sites(body).filter(|(_, instr)| instr.op == Op::Call(Callee::Value)) {
         let (target, args) = (&call.args[0], &call.args[1..]);
-        let (callee, bindings) = match (target, definitions.get(target)) {
-            (Value::Func(id), _) => (*id, &[][..]),
-            (_, Some(Instr { op: Op::MakeClosure(id), args, .. })) => (*id, &args[..]),
-            _ => continue,
-        };
+        let Some((callee, bindings)) = definitions.function(target) else { continue };
         let is_literal = unit.package.function(callee).linkage == ir::Linkage::Private || !bindings.is_empty();
         let ends_in_panic = body.blocks[site.block.index()].instrs.last().is_some_and(|last| last.op == Op::Panic);
         let budget = match () {

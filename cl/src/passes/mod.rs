@@ -5,11 +5,14 @@ mod cfg;
 mod defers;
 mod devirtualize;
 mod escape;
+mod guard;
 mod idioms;
 mod import;
 mod inline;
+mod peel;
 mod registers;
 mod simplify;
+mod specialize;
 mod static_init;
 mod summary;
 mod unit;
@@ -32,13 +35,16 @@ pub fn run(package: &mut ir::Package, dependencies: &dyn Summaries, level: OptLe
         captures::by_value(unit.package);
     }
     unit.edit_all(defers::lower);
+    if optimize {
+        guard::run(&mut unit);
+    }
 
     for group in callees_first(unit.package) {
         for &id in &group.functions {
             unit.edit(id, |unit, body| {
                 simplify::run(unit, body);
                 if optimize {
-                    inline::run(unit, id, body);
+                    inline::run(unit, unit.package.init == Some(id), body);
                 }
             });
         }
@@ -53,6 +59,9 @@ pub fn run(package: &mut ir::Package, dependencies: &dyn Summaries, level: OptLe
     unit.edit_all(idioms::run);
     for group in callees_first(unit.package) {
         escape::run(&mut unit, &group);
+    }
+    if optimize {
+        unit.edit_all(peel::run);
     }
     Summary::new(&unit, bodies)
 }

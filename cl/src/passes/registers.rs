@@ -1,6 +1,6 @@
 //! Where registers are defined and used, and replacing them.
 
-use llgo_ssa::ir::{BlockId, Body, Instr, Op, Reg, Value};
+use llgo_ssa::ir::{BlockId, Body, FuncId, Instr, Op, Reg, Value};
 use llgo_ssa::types::TypeId;
 use rustc_hash::FxHashMap;
 
@@ -12,6 +12,11 @@ pub struct Site {
 }
 
 impl Site {
+    /// The block's terminator.
+    pub fn last_in(body: &Body, block: BlockId) -> Self {
+        Self { block, index: body.blocks[block.index()].instrs.len() - 1 }
+    }
+
     pub fn get(self, body: &Body) -> &Instr {
         &body.blocks[self.block.index()].instrs[self.index]
     }
@@ -62,6 +67,16 @@ impl<'a> Definitions<'a> {
         self.get(value).map(|instr| &instr.op)
     }
 
+    /// The function that a func value is known to be, and what it has bound.
+    pub fn function(&self, value: &'a Value) -> Option<(FuncId, &'a [Value])> {
+        let origin = self.origin(value);
+        match (origin, self.get(origin)) {
+            (Value::Func(id), _) => Some((*id, &[])),
+            (_, Some(Instr { op: Op::MakeClosure(id), args, .. })) => Some((*id, args)),
+            _ => None,
+        }
+    }
+
     /// The value that `value` is, but for its type.
     pub fn origin(&self, mut value: &'a Value) -> &'a Value {
         while let Some(instr) = self.get(value).filter(|instr| instr.op == Op::ChangeType) {
@@ -97,6 +112,8 @@ impl Uses {
 pub struct Edits {
     values: FxHashMap<Reg, Value>,
     instrs: FxHashMap<Site, Vec<Instr>>,
+    insertions: FxHashMap<Site, Vec<Instr>>,
+    operands: Vec<(Site, usize, Value)>,
     new_registers: Vec<TypeId>,
 }
 
@@ -113,9 +130,13 @@ impl Edits {
         self.instrs.insert(site, instrs.into());
     }
 
-    /// Keeps any replacement of the instruction at `site` that was made before.
-    pub fn insert_before(&mut self, site: Site, instr: Instr, body: &Body) {
-        self.instrs.entry(site).or_insert_with(|| vec![site.get(body).clone()]).insert(0, instr);
+    pub fn insert_before(&mut self, site: Site, instr: Instr) {
+        self.insertions.entry(site).or_default().push(instr);
+    }
+
+    /// Does not apply to an instruction that is replaced.
+    pub fn replace_operand(&mut self, site: Site, operand: usize, value: Value) {
+        self.operands.push((site, operand, value));
     }
 
     pub fn new_register(&mut self, body: &Body, ty: TypeId) -> Reg {
@@ -140,13 +161,16 @@ impl Edits {
 
     /// Returns whether there were any.
     pub fn apply(mut self, body: &mut Body) -> bool {
-        if self.values.is_empty() && self.instrs.is_empty() {
+        if self.values.is_empty() && self.instrs.is_empty() && self.insertions.is_empty() && self.operands.is_empty() {
             return false;
         }
+        self.operands.drain(..).for_each(|(site, operand, value)| site.get_mut(body).args[operand] = value);
         body.registers.append(&mut self.new_registers);
         for (block, contents) in body.blocks.iter_mut().enumerate() {
             for (index, instr) in std::mem::take(&mut contents.instrs).into_iter().enumerate() {
-                match self.instrs.remove(&Site { block: BlockId::new(block), index }) {
+                let site = Site { block: BlockId::new(block), index };
+                contents.instrs.extend(self.insertions.remove(&site).into_iter().flatten());
+                match self.instrs.remove(&site) {
                     Some(replacement) => contents.instrs.extend(replacement),
                     None => contents.instrs.push(instr),
                 }

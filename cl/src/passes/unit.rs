@@ -3,6 +3,7 @@
 use super::escape::Leaks;
 use super::import::{Importer, Symbols};
 use super::inline::Inlinable;
+use super::specialize::Specialization;
 use super::summary::{Summaries, Summary};
 use llgo_ssa::ir::{self, Body, Builtin, Callee, FuncId, Op};
 use llgo_ssa::types::TypeId;
@@ -15,6 +16,8 @@ pub struct Unit<'a> {
     pub symbols: Symbols,
     /// Of the package's own functions, as far as they are analysed.
     pub leaks: FxHashMap<FuncId, Leaks>,
+    /// The copy made for each, if it was worth making.
+    pub specializations: FxHashMap<Specialization, Option<FuncId>>,
     dependencies: &'a dyn Summaries,
     importers: FxHashMap<Arc<str>, Importer<'a>>,
     inlinable: FxHashMap<FuncId, Rc<Inlinable>>,
@@ -22,8 +25,8 @@ pub struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     pub fn new(package: &'a mut ir::Package, dependencies: &'a dyn Summaries) -> Self {
-        let (leaks, importers, inlinable) = Default::default();
-        Self { symbols: Symbols::new(package), package, leaks, dependencies, importers, inlinable }
+        let (leaks, specializations, importers, inlinable) = Default::default();
+        Self { symbols: Symbols::new(package), package, leaks, specializations, dependencies, importers, inlinable }
     }
 
     /// Runs `edit` on a function's body, if it has one, which is out of the package meanwhile.
@@ -36,6 +39,28 @@ impl<'a> Unit<'a> {
 
     pub fn edit_all(&mut self, edit: impl Fn(&mut Self, &mut Body)) {
         (0..self.package.functions.len()).for_each(|index| self.edit(FuncId::new(index), &edit));
+    }
+
+    /// The position of all code in generated wrappers.
+    pub fn wrapper_pos(&mut self) -> ir::Pos {
+        let file = self.symbols.file(self.package, &llgo_abi::WRAPPER_FILE.into());
+        ir::Pos { file, line: 1, column: 0, inlined: None }
+    }
+
+    pub fn add_wrapper(&mut self, role: &str, signature: TypeId, free_vars: Vec<TypeId>, body: Body) -> FuncId {
+        let symbol: Arc<str> = format!("{}.{role}·{}", self.package.path, self.package.functions.len()).into();
+        let wrapper = ir::Function {
+            name: symbol.clone(),
+            symbol,
+            package: self.package.path.clone(),
+            signature,
+            free_vars,
+            linkage: ir::Linkage::Private,
+            pragmas: ir::Pragmas::default(),
+            pos: self.wrapper_pos(),
+            body: Some(body),
+        };
+        self.package.add_function(wrapper)
     }
 
     pub fn methods(&self, ty: TypeId) -> &[ir::Method] {

@@ -112,21 +112,21 @@ entry_points! {
     MapIterInit = "mapIterInit" (Ptr, Ptr, Ptr) -> () Any;
     /// `(iterator)`: moves to the next entry. The key is null at the end.
     MapIterNext = "mapIterNext" (Ptr) -> () Any;
-    /// This and the other operations on one key are `internal/runtime/maps`'s own.
+    /// `(map type, map, address of the key)`: the element, and whether there is one. The variants
+    /// that follow each operation take the key itself, and need an element that lies in the slot.
     MapAccess = "mapaccess2" (Ptr, Ptr, Ptr) -> (Ptr, Bool) Allocates;
-    MapAccess32 = "mapaccess2_fast32" (Ptr, Ptr, Int) -> (Ptr, Bool) Allocates;
-    MapAccess64 = "mapaccess2_fast64" (Ptr, Ptr, Int) -> (Ptr, Bool) Allocates;
-    MapAccessString = "mapaccess2_faststr" (Ptr, Ptr, Ptr, Int) -> (Ptr, Bool) Allocates;
+    MapAccess32 = "mapFind32" (Ptr, Ptr, Int) -> (Ptr, Bool) Allocates;
+    MapAccess64 = "mapFind64" (Ptr, Ptr, Int) -> (Ptr, Bool) Allocates;
+    MapAccessString = "mapFindString" (Ptr, Ptr, Ptr, Int) -> (Ptr, Bool) Allocates;
     MapAssign = "mapassign" (Ptr, Ptr, Ptr) -> (Ptr) Any;
-    MapAssign32 = "mapassign_fast32" (Ptr, Ptr, Int) -> (Ptr) Any;
-    MapAssign64 = "mapassign_fast64" (Ptr, Ptr, Int) -> (Ptr) Any;
-    MapAssignPointer = "mapassign_fast64ptr" (Ptr, Ptr, Ptr) -> (Ptr) Any;
-    MapAssignString = "mapassign_faststr" (Ptr, Ptr, Ptr, Int) -> (Ptr) Any;
-    /// `(map type, map, address of the key)`. The only one of these that the runtime supplies.
+    MapAssign32 = "mapAssign32" (Ptr, Ptr, Int) -> (Ptr) Any;
+    MapAssign64 = "mapAssign64" (Ptr, Ptr, Int) -> (Ptr) Any;
+    MapAssignPointer = "mapAssignPointer" (Ptr, Ptr, Ptr) -> (Ptr) Any;
+    MapAssignString = "mapAssignString" (Ptr, Ptr, Ptr, Int) -> (Ptr) Any;
     MapDelete = "mapdelete" (Ptr, Ptr, Ptr) -> () Any;
-    MapDelete32 = "mapdelete_fast32" (Ptr, Ptr, Int) -> () Any;
-    MapDelete64 = "mapdelete_fast64" (Ptr, Ptr, Int) -> () Any;
-    MapDeleteString = "mapdelete_faststr" (Ptr, Ptr, Ptr, Int) -> () Any;
+    MapDelete32 = "mapDelete32" (Ptr, Ptr, Int) -> () Any;
+    MapDelete64 = "mapDelete64" (Ptr, Ptr, Int) -> () Any;
+    MapDeleteString = "mapDeleteString" (Ptr, Ptr, Ptr, Int) -> () Any;
 
     /// `(element layout, capacity)`.
     MakeChan = "makeChan" (Ptr, Int) -> (Ptr) Allocates;

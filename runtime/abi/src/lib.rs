@@ -163,3 +163,12 @@ pub enum Fault {
     UnsafeStringLength,
     UnsafeStringNil,
 }
+
+/// The bits of the byte `runtime.cpuFeatures` on amd64. It is zero until the runtime has asked the processor.
+pub mod cpu {
+    /// Also stands for SSE4.1, POPCNT and BMI1, which every processor with AVX2 has.
+    pub const AVX2: u8 = 1 << 0;
+    /// `rep movsb` and `rep stosb` are fast.
+    pub const FAST_STRINGS: u8 = 1 << 1;
+    pub const FMA: u8 = 1 << 2;
+}

@@ -48,7 +48,7 @@ fn scalars(type_: &str) -> Vec<Class> {
         "!" => Vec::new(),
         "f64" | "float64" => vec![Class::Float],
         "GoString" | "Any" | "string" | "any" => vec![Class::Integer; 2],
-        "bool" | "usize" | "isize" | "u64" | "i64" | "int" | "uint32" | "uint64" | "unsafe.Pointer" => {
+        "bool" | "usize" | "isize" | "u32" | "u64" | "i64" | "int" | "uint32" | "uint64" | "unsafe.Pointer" => {
             vec![Class::Integer]
         }
         _ if ["*", "&", "Option<&"].iter().any(|pointer| type_.starts_with(pointer)) => vec![Class::Integer],

@@ -1,9 +1,11 @@
 //! Atomics, bit operations and the other [`Intrinsic`]s.
 
 use super::Builder;
-use crate::llvm::{Update, Val};
+use crate::ir::Linkage;
+use crate::llvm::{Access, Update, Val};
 use crate::types::{ScalarKind, TypeId, WORD};
-use crate::{AtomicOp, Expr, Intrinsic, Place};
+use crate::{AtomicOp, Expr, Extension, Function, Intrinsic, Place};
+use llgo_abi::cpu;
 
 impl<'p> Builder<'_, 'p> {
     /// Calls an LLVM intrinsic that is overloaded on its first operand.
@@ -43,9 +45,10 @@ impl<'p> Builder<'_, 'p> {
         Self::bool(self.ir.compare_and_swap(place.address, old.scalar(), new.scalar()))
     }
 
-    /// Does what the library's function would, given its arguments and the types of its results.
-    pub fn intrinsic(&self, intrinsic: Intrinsic, args: &[Expr<'p>], results: &[TypeId]) -> Vec<Expr<'p>> {
-        let values = self.intrinsic_values(intrinsic, args, results);
+    /// Does what a call of the library's `function` would.
+    pub fn intrinsic(&self, intrinsic: Intrinsic, function: Function<'p>, args: &[Expr<'p>]) -> Vec<Expr<'p>> {
+        let results = &self.types.signature(function.signature).results;
+        let values = self.intrinsic_values(intrinsic, function, args);
         let typed = |(&ty, value): (&TypeId, Val<'p>)| match self.types.integer(ty) {
             Some((bits, _)) => Expr::new(ty, [self.ir.resize(value, bits, false)]),
             None => Expr::new(ty, [value]),
@@ -53,8 +56,8 @@ impl<'p> Builder<'_, 'p> {
         results.iter().zip(values).map(typed).collect()
     }
 
-    fn intrinsic_values(&self, intrinsic: Intrinsic, args: &[Expr<'p>], results: &[TypeId]) -> Vec<Val<'p>> {
-        let ir = &self.ir;
+    fn intrinsic_values(&self, intrinsic: Intrinsic, function: Function<'p>, args: &[Expr<'p>]) -> Vec<Val<'p>> {
+        let (ir, results) = (&self.ir, &self.types.signature(function.signature).results);
         let operand = |index: usize| args[index].scalar();
         let target = |ty| {
             self.check_not_nil(&args[0]);
@@ -72,6 +75,7 @@ impl<'p> Builder<'_, 'p> {
                 if op == AtomicOp::Add { ir.add(old, operand(1)) } else { old }
             }
             Intrinsic::Llvm(name) => self.llvm_intrinsic(name, &args.iter().map(Expr::scalar).collect::<Vec<_>>()),
+            Intrinsic::Optional(extension) => self.use_extension(extension, function, args),
             Intrinsic::TrailingZeros => self.llvm_intrinsic("llvm.cttz", &[operand(0), self.llvm.bool(false)]),
             Intrinsic::BitLength => {
                 let ty = operand(0).ty();
@@ -102,6 +106,35 @@ impl<'p> Builder<'_, 'p> {
             Intrinsic::CallerPc => ir.address_of(self.load_word(self.return_address_slot(), 0)),
             Intrinsic::CallerSp => ir.add(ir.address_of(self.return_address_slot()), self.word(WORD)),
         }]
+    }
+
+    fn use_extension(&self, extension: Extension, fallback: Function<'p>, args: &[Expr<'p>]) -> Val<'p> {
+        let widened = |arg: &Expr<'p>| if self.types.is_float(arg.ty) { arg.scalar() } else { self.widen(arg) };
+        let operands: Vec<_> = args.iter().map(widened).collect();
+        let (feature, text, constraints, portable) = match extension {
+            Extension::OnesCount => (cpu::AVX2, "popcnt $0, $0".into(), "=r,0,~{flags}", Some("llvm.ctpop")),
+            Extension::FusedMultiplyAdd => (cpu::FMA, "vfmadd231sd $2, $1, $0".into(), "=x,x,x,0", None),
+            Extension::Round(direction) => (cpu::AVX2, format!("roundsd $${direction}, $0, $0"), "=x,0", None),
+        };
+        let instruction = || {
+            let ty = operands[0].ty().function(&operands.iter().map(|operand| operand.ty()).collect::<Vec<_>>());
+            let call = self.ir.call(ty, ty.assembly(&text, constraints), &operands);
+            call.add_attrs(&[self.llvm.memory_attr(Access::None, Access::None, Access::None)]);
+            [call]
+        };
+        // Inline code is better than a call even where it never runs, since it leaves the registers alone.
+        let without = || match portable {
+            Some(name) => [self.llvm_intrinsic(name, &operands)],
+            None => [self.call_function(fallback, args)[0].scalar()],
+        };
+        if portable.is_some() && operands[0].is_constant() {
+            return without()[0];
+        }
+        let features = self.package.new_var("runtime.cpuFeatures", TypeId::UINT8, Linkage::Imported);
+        let features = self.load(features.place()).scalar();
+        self.llvm.annotate(features, "invariant.load", self.llvm.meta_node(&[]));
+        let is_present = self.ir.is_nonzero(self.ir.and(features, features.ty().int(feature.into())));
+        self.choose(is_present, Some(true), instruction, without)[0]
     }
 
     fn return_address_slot(&self) -> Val<'p> {

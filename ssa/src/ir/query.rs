@@ -1,11 +1,22 @@
 //! Small questions about instructions and bodies, and the edits that keep them well formed.
 
 use super::{Block, BlockId, Body, Callee, Const, FuncId, Instr, Op, Package, Pos, Reg, Value};
-use crate::types::TypeId;
+use crate::Intrinsic;
+use crate::types::{TypeId, Types};
 
 impl Package {
     pub fn function(&self, id: FuncId) -> &super::Function {
         &self.functions[id.index()]
+    }
+
+    pub fn add_function(&mut self, function: super::Function) -> FuncId {
+        self.functions.push(function);
+        FuncId::new(self.functions.len() - 1)
+    }
+
+    /// The operation that a call stands for, if it is no real call.
+    pub fn intrinsic(&self, instr: &Instr) -> Option<Intrinsic> {
+        Intrinsic::of(&self.function(instr.static_callee()?).symbol)
     }
 
     /// The type of an operand in `body`.
@@ -37,6 +48,15 @@ impl Body {
         self.registers.push(ty);
         Reg::new(self.registers.len() - 1)
     }
+
+    /// A register for a call that returns `results`, if it needs one.
+    pub fn result_register(&mut self, types: &Types, results: &[TypeId]) -> Option<Reg> {
+        match results {
+            [] => None,
+            [only] => Some(self.new_register(*only)),
+            _ => Some(self.new_register(types.tuple(results))),
+        }
+    }
 }
 
 impl Block {
@@ -59,6 +79,20 @@ impl Instr {
     /// The registers among the operands.
     pub fn uses(&self) -> impl Iterator<Item = Reg> {
         self.args.iter().filter_map(Value::reg)
+    }
+
+    /// Its result and the registers among its operands.
+    pub fn registers_mut(&mut self) -> impl Iterator<Item = &mut Reg> {
+        let operands = self.args.iter_mut().filter_map(|arg| if let Value::Reg(reg) = arg { Some(reg) } else { None });
+        self.result.iter_mut().chain(operands)
+    }
+
+    /// Drops a phi's operands from the predecessors that fail `keep`.
+    pub fn retain_edges(&mut self, keep: impl Fn(BlockId) -> bool) {
+        if let Op::Phi(predecessors) = &mut self.op {
+            let edges = predecessors.drain(..).zip(self.args.drain(..));
+            (*predecessors, self.args) = edges.filter(|&(from, _)| keep(from)).unzip();
+        }
     }
 
     /// The functions that it names.

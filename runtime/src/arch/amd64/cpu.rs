@@ -5,13 +5,10 @@ use core::arch::naked_asm;
 use core::arch::x86_64::{__cpuid, __cpuid_count, _xgetbv};
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-/// Also stands for POPCNT and BMI1, which every processor with AVX2 has.
-pub const AVX2: u8 = 1 << 0;
-/// `rep movsb` and `rep stosb` are fast.
-pub const FAST_STRINGS: u8 = 1 << 1;
-pub const FMA: u8 = 1 << 2;
+pub use llgo_abi::cpu::{AVX2, FAST_STRINGS, FMA};
 
 /// Zero until [`detect`] has run, which only makes earlier code take the baseline paths.
+#[unsafe(export_name = "runtime.cpuFeatures")]
 pub static FEATURES: AtomicU8 = AtomicU8::new(0);
 
 #[inline(always)]
