@@ -56,6 +56,8 @@ fn stop_and_collect(is_forced: bool, is_needed: impl Fn() -> bool) {
     // SAFETY: the closure runs with the world stopped.
     sched::world::stop_if(is_needed, |started| unsafe { collect(started, is_forced) });
     finalize::start_runner();
+    // There is free memory now, which should go back if the program then sits idle.
+    sched::monitor::ensure_started();
 }
 
 #[cold]
@@ -76,7 +78,7 @@ pub fn tend_idle_heap() -> i64 {
     if quiet >= RELEASE_AFTER_NANOS && HAS_MEMORY_TO_RELEASE.swap(false, Relaxed) {
         release_memory(0, HUGE_PAGE_BYTES);
     }
-    if quiet >= COLLECT_AFTER_NANOS && stats::collections() > 0 && pacer::is_enabled() {
+    if quiet >= COLLECT_AFTER_NANOS && pacer::is_enabled() {
         LAST_END.store(now, Relaxed);
         sched::spawn::start_system(collect_periodically);
     }

@@ -1,6 +1,6 @@
 //! The thread that watches the others. It preempts goroutines that run too long, takes processors from
 //! slow system calls, and sees to timers, the network and memory when everyone else is too busy or asleep.
-//! A program with one goroutine and no timers never starts it.
+//! A program with one goroutine, no timers and no collection never starts it.
 
 use super::processor::{self, MAX_PROCESSORS, Processor};
 use super::thread::{self, Thread};

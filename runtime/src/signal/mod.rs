@@ -62,7 +62,7 @@ extern "C" fn handle(number: u32, info: &Info, interrupted: &mut Interrupted) {
     if is_fault && redirect_fault(number, info, interrupted) {
         return;
     }
-    if number == signal::PREEMPT && sched::preempt::is_due() && traceback::function_at(interrupted.pc()).is_some() {
+    if number == signal::PREEMPT && traceback::function_at(interrupted.pc()).is_some() && sched::preempt::is_due() {
         // SAFETY: Go code has no red zone, and the reserve has room for the registers.
         unsafe { interrupted.call(arch::preempted_entry as *const () as usize, interrupted.pc()) };
     }
