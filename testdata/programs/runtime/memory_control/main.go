@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync"
 )
 
 var (
@@ -53,9 +54,14 @@ func main() {
 	fmt.Println("limit", collectionsDuring(400) >= 8, debug.SetMemoryLimit(1<<62))
 	debug.SetGCPercent(100)
 
-	for range 200 {
-		held = append(held, []byte(strings.Repeat("x", 1<<20)))
-	}
+	// This leaves no stale pointer in main's own frame.
+	var filler sync.WaitGroup
+	filler.Go(func() {
+		for range 200 {
+			held = append(held, []byte(strings.Repeat("x", 1<<20)))
+		}
+	})
+	filler.Wait()
 	runtime.GC()
 	fmt.Println("held", read().HeapAlloc >= 200<<20, residentMegabytes() >= 200)
 	held = nil
