@@ -8,6 +8,10 @@ use args::Command;
 use llgo_cl::{Bundle, Error, Result, Session};
 use std::{path::Path, process::ExitCode};
 
+/// It replaces `malloc` too, in which LLVM otherwise spends a tenth of a build.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 static BUNDLE: Bundle = include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
 
 fn main() -> ExitCode {

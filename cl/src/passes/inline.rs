@@ -25,6 +25,8 @@ const LOOP_BUDGET: u32 = 80;
 pub const HIGHER_ORDER_BUDGET: u32 = 200;
 /// A closure's only call, where inlining copies nothing.
 const ONLY_CALL_BUDGET: u32 = 2000;
+/// For a function's calls of itself, which are inlined once. That saves the calls that only meet the base case.
+const RECURSION_BUDGET: u32 = 60;
 /// What a function may gain in all, which also ends recursion through func values.
 const MAX_GROWTH: u32 = 6000;
 /// Each round can look through one more iterator of a chain.
@@ -114,6 +116,21 @@ pub fn run(unit: &mut Unit, is_init: bool, body: &mut Body) {
         }
         simplify::run(unit, body);
     }
+}
+
+/// Inlines a small function into its own calls of itself.
+pub fn unroll_recursion(unit: &mut Unit, id: FuncId) {
+    let Some(inlinable) = Inlinable::new(unit.package, id).filter(|own| own.cost <= RECURSION_BUDGET).map(Rc::new)
+    else {
+        return;
+    };
+    unit.edit(id, |unit, body| {
+        let calls = sites(body).filter(|(_, call)| call.static_callee() == Some(id));
+        let choice =
+            |call: &Instr| Choice { callee: id, inlinable: inlinable.clone(), inputs: call.args[1..].to_vec() };
+        expand(unit.package, body, calls.map(|(site, call)| (site, choice(call))).collect());
+        simplify::run(unit, body);
+    });
 }
 
 fn choose(unit: &mut Unit, is_init: bool, body: &Body, room: &mut u32) -> FxHashMap<Site, Choice> {

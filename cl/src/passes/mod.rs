@@ -48,8 +48,10 @@ pub fn run(package: &mut ir::Package, dependencies: &dyn Summaries, level: OptLe
                 }
             });
         }
-        if optimize && !group.recursive {
-            unit.offer_for_inlining(group.functions[0]);
+        match group.functions[..] {
+            [id] if optimize && group.recursive => inline::unroll_recursion(&mut unit, id),
+            [id] if optimize => unit.offer_for_inlining(id),
+            _ => {}
         }
     }
     // Importers get bodies as they are now, since what follows depends on each caller.

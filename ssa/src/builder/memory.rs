@@ -132,8 +132,9 @@ impl<'p> Builder<'_, 'p> {
 
     pub fn field_addr(&self, place: Place<'p>, index: usize) -> Place<'p> {
         let (ty, offset) = self.types.member(place.ty, index as u64);
-        // A struct that is an element may still be a `reflect.SliceHeader`, which has a `uintptr`.
-        let header_like = || self.types.contains(place.ty, &|part| self.types.underlying(part) == TypeId::UINTPTR);
+        // A struct that is an element may still be a `reflect.SliceHeader`, or its like.
+        let is_address = |part| self.types.has_pointers(part) || self.types.underlying(part) == TypeId::UINTPTR;
+        let header_like = || self.types.contains(place.ty, &is_address);
         Place { ty, address: self.ir.offset(place.address, offset), in_element: place.in_element && !header_like() }
     }
 

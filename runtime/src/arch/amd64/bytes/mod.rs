@@ -127,25 +127,16 @@ with_widest_vector! {
 /// The first index at which two ranges of `len` bytes differ.
 #[inline(always)]
 pub unsafe fn mismatch(left: *const u8, right: *const u8, len: usize) -> Option<usize> {
-    /// Covers up to two `$word`s with loads from each end.
-    macro_rules! from_both_ends {
-        ($word:ty) => {
-            [0, len - size_of::<$word>()].into_iter().find_map(|at| {
-                let load = |data: *const u8| data.add(at).cast::<$word>().read_unaligned();
-                let difference = load(left) ^ load(right);
-                (difference != 0).then(|| at + difference.trailing_zeros() as usize / 8)
-            })
-        };
-    }
-    // SAFETY: every load lies within `len`.
+    // SAFETY: the loads lie within `len`, or in the pages where the ranges start with the rest masked off.
     unsafe {
-        match len {
-            16.. => mismatch_in_vectors(left, right, len),
-            8.. => from_both_ends!(u64),
-            4.. => from_both_ends!(u32),
-            2.. => from_both_ends!(u16),
-            1 => (*left != *right).then_some(0),
-            0 => None,
+        if len >= Sse2::BYTES {
+            mismatch_in_vectors(left, right, len)
+        } else if len == 0 || vector::is_near_page_end(left) || vector::is_near_page_end(right) {
+            core::hint::cold_path();
+            (0..len).find(|&at| *left.add(at) != *right.add(at))
+        } else {
+            // One path for every short length, since the lengths of strings are hard to predict.
+            lowest(!vector::load_beyond(left).equal(vector::load_beyond(right)).bits() & ((1 << len) - 1))
         }
     }
 }

@@ -69,21 +69,33 @@ vector!(Sse2(__m128i): _mm_loadu_si128 _mm_set1_epi8 _mm_cmpeq_epi8 _mm_and_si12
 vector!(Avx2(__m256i): _mm256_loadu_si256 _mm256_set1_epi8 _mm256_cmpeq_epi8 _mm256_and_si256 _mm256_or_si256
     _mm256_xor_si256 _mm256_movemask_epi8);
 
+const SMALLEST_PAGE_BYTES: usize = 4096;
+
+/// Whether a vector that starts at `data` would reach into the next page.
+#[inline(always)]
+pub fn is_near_page_end(data: *const u8) -> bool {
+    data as usize % SMALLEST_PAGE_BYTES > SMALLEST_PAGE_BYTES - Sse2::BYTES
+}
+
+/// A load that may leave its object, as Rust's own may not. It must touch only pages that hold some of it.
+#[inline(always)]
+pub unsafe fn load_beyond(data: *const u8) -> Sse2 {
+    let vector;
+    // SAFETY: the caller vouches for the pages.
+    unsafe {
+        asm!("movdqu {}, [{}]", out(xmm_reg) vector, in(reg) data, options(pure, readonly, nostack, preserves_flags))
+    };
+    Sse2(vector)
+}
+
 /// A bit for each of `len` bytes, fewer than sixteen, that equals `byte`.
 #[inline(always)]
 pub unsafe fn short_matches(data: *const u8, len: usize, byte: u8) -> u32 {
-    const SMALLEST_PAGE_BYTES: usize = 4096;
     if len == 0 {
         return 0;
     }
     // Near the end of a page the vector ends with the data, and elsewhere it starts with it.
-    let before = if data as usize % SMALLEST_PAGE_BYTES > SMALLEST_PAGE_BYTES - 16 { 16 - len } else { 0 };
-    let vector;
-    // SAFETY: the load touches only pages that hold some of the data, and the other lanes are masked
-    // off. It is assembly because Rust's own loads may not leave their object.
-    unsafe {
-        asm!("movdqu {}, [{}]", out(xmm_reg) vector, in(reg) data.wrapping_sub(before),
-            options(pure, readonly, nostack, preserves_flags));
-        Sse2(vector).equal(Sse2::splat(byte)).bits() >> before & ((1 << len) - 1)
-    }
+    let before = if is_near_page_end(data) { Sse2::BYTES - len } else { 0 };
+    // SAFETY: the load touches only pages that hold some of the data, and the other lanes are masked off.
+    unsafe { load_beyond(data.wrapping_sub(before)).equal(Sse2::splat(byte)).bits() >> before & ((1 << len) - 1) }
 }
