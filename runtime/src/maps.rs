@@ -180,6 +180,29 @@ impl Map {
             }
         }
     }
+
+    /// The element for `key`, which is added if need be, or nothing if the map must grow first.
+    #[inline(always)]
+    unsafe fn place<K: Key>(&self, type_: &MapType, key: K) -> Option<*mut u8> {
+        // SAFETY: the caller meets the terms of `search`, which gives one of the map's slots.
+        unsafe {
+            let Search { table, tag, slot } = self.search(type_, key);
+            let slot = slot.ok().or_else(|| {
+                let free = slot.err()??;
+                if let Some(table) = table {
+                    table.growth_left.set(table.growth_left.get().checked_sub((*free.control() == EMPTY).into())?);
+                    table.used.set(table.used.get() + 1);
+                }
+                self.used.set(self.used.get() + 1);
+                *free.control() = tag;
+                Some(free)
+            })?;
+            // An equal string replaces the old one, which may be part of something large.
+            slot.key(type_).cast::<K>().write_unaligned(key);
+            heap::wrote_pointers(slot.key(type_), type_.key, 1);
+            Some(slot.element(type_))
+        }
+    }
 }
 
 /// Runs `write` with the map marked, so that other goroutines' operations fail.
@@ -214,26 +237,17 @@ unsafe fn find<K: Key>(type_: &MapType, map: *mut Map, key: K, library: Library<
 
 #[inline(always)]
 unsafe fn assign<K: Key>(type_: &MapType, map: *mut Map, key: K, library: Library<K, *mut u8>) -> *mut u8 {
-    // SAFETY: compiled code passes a map of this type, or nil, and the search gives one of its slots.
+    // SAFETY: compiled code passes a map of this type, or nil.
     unsafe {
-        let place = |map: &Map| {
-            let Search { table, tag, slot } = map.search(type_, key);
-            let slot = slot.ok().or_else(|| {
-                let free = slot.err()??;
-                if let Some(table) = table {
-                    table.growth_left.set(table.growth_left.get().checked_sub((*free.control() == EMPTY).into())?);
-                    table.used.set(table.used.get() + 1);
-                }
-                map.used.set(map.used.get() + 1);
-                *free.control() = tag;
-                Some(free)
-            })?;
-            // An equal string replaces the old one, which may be part of something large.
-            slot.key(type_).cast::<K>().write_unaligned(key);
-            heap::wrote_pointers(slot.key(type_), type_.key, 1);
-            Some(slot.element(type_))
+        let element = if map.as_ref().is_some_and(Map::is_ready) {
+            while_writing(
+                map,
+                #[inline(always)]
+                |map| map.place(type_, key),
+            )
+        } else {
+            None
         };
-        let element = if map.as_ref().is_some_and(Map::is_ready) { while_writing(map, place) } else { None };
         element.unwrap_or_else(|| library(type_, map, key))
     }
 }

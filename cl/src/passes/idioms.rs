@@ -9,11 +9,17 @@ use llgo_ssa::types::{TypeId, TypeKind};
 /// How far apart the parts of an idiom may be, which keeps the search linear.
 const WINDOW: usize = 32;
 
+/// Enough for `a.b[i]`.
+const MAX_PATH_DEPTH: u32 = 5;
+
 type Rewrite = fn(&Finder, Site, &Instr, &mut Edits) -> Option<()>;
 
 pub fn run(unit: &mut Unit, body: &mut Body) {
-    let stages: [&[Rewrite]; 3] =
-        [&[append, concatenate, compare_with_concrete], &[update_in_place, delete_all], &[view_bytes, borrow]];
+    let stages: [&[Rewrite]; 3] = [
+        &[append, concatenate, compare_with_concrete],
+        &[update_in_place, delete_all, recurrence_last],
+        &[view_bytes, borrow],
+    ];
     for rewrites in stages {
         let finder = Finder { package: unit.package, body, definitions: Definitions::new(body), uses: Uses::new(body) };
         let mut edits = Edits::default();
@@ -63,6 +69,16 @@ impl<'a> Finder<'a> {
                 let (one, other) = (first.get(self.body), again.get(self.body));
                 (is_path(one) && one.op == other.op && again.block == block && self.all_between(first, site, is_path))
                     && self.is_same_at(&one.args[0], site, &other.args[0], block)
+            })
+    }
+
+    /// Whether two values are written the same way in the source. That does not make them equal.
+    fn looks_alike(&self, one: &Value, other: &Value, depth: u32) -> bool {
+        let instrs = self.definitions.get(one).zip(self.definitions.get(other)).filter(|_| depth > 0);
+        one == other
+            || instrs.is_some_and(|(one, other)| {
+                let alike = |(one, other)| self.looks_alike(one, other, depth - 1);
+                one.op == other.op && !matches!(one.op, Op::Phi(_)) && one.args.iter().zip(&other.args).all(alike)
             })
     }
 
@@ -188,6 +204,31 @@ fn delete_all(finder: &Finder, site: Site, instr: &Instr, edits: &mut Edits) -> 
     (start.index + 1 == Site::last_in(finder.body, start.block).index).then_some(())?;
     finder.is_same_at(&start.get(finder.body).args[0], start, map, site.block).then_some(())?;
     edits.replace_instr(site, with_op(instr, Op::Call(Callee::Builtin(Builtin::Clear)), [map.clone()]));
+    Some(())
+}
+
+/// In `s[j] = min(s[j-1]+1, a, b)`, takes the operand that waits for the previous turn last, so
+/// that the other comparisons need not wait.
+fn recurrence_last(finder: &Finder, site: Site, instr: &Instr, edits: &mut Edits) -> Option<()> {
+    let (Op::Call(Callee::Builtin(Builtin::Min | Builtin::Max)), [_, _, _, ..]) = (&instr.op, &instr.args[..]) else {
+        return None;
+    };
+    finder.package.types.integer(finder.ty(&instr.args[0]))?;
+    let definitions = &finder.definitions;
+    let indexed =
+        |address: &Value| Some(&definitions.get(address).filter(|element| element.op == Op::IndexAddr)?.args[0]);
+    let store =
+        finder.uses.of(instr.result?).iter().map(|user| user.get(finder.body)).find(|user| user.op == Op::Store)?;
+    let written = indexed(&store.args[0])?;
+    let reads_written = |value: &Value| {
+        let read = definitions.get(value).filter(|load| load.op == Op::Load).and_then(|load| indexed(&load.args[0]));
+        read.is_some_and(|read| finder.looks_alike(read, written, MAX_PATH_DEPTH))
+    };
+    let mut args = instr.args.clone();
+    args.sort_by_key(|arg| {
+        reads_written(arg) || definitions.get(arg).is_some_and(|sum| sum.args.iter().any(reads_written))
+    });
+    edits.replace_instr(site, with_op(instr, instr.op.clone(), args));
     Some(())
 }
 
