@@ -35,6 +35,9 @@ const LLVM_OPTIONS: &[&std::ffi::CStr] = &[
     c"-no-x86-call-frame-opt",
     // It turns `min`, `max` and the like in loops into branches, which data makes unpredictable.
     c"-x86-cmov-converter=false",
+    // The pass that folds nil checks crashes in this analysis on a load whose address is a select. The
+    // option reaches only code generation, which still tells apart frame slots, offsets and alias classes.
+    c"-disable-basic-aa",
 ];
 
 fn initialize_llvm() {
