@@ -93,13 +93,16 @@ impl<'p> Package<'p> {
     }
 
     /// Declares a variable, and unless it is imported defines it as zero. A symbol may be declared
-    /// again with another type; the first declaration decides the rest.
+    /// again with another type; the first declaration decides the rest. Those of size zero share one address.
     pub fn new_var(&self, symbol: &str, ty: TypeId, linkage: Linkage) -> Global<'p> {
+        if self.types.size_of(ty) == 0 {
+            return Global { value: self.zero_base(), ty };
+        }
         if let Some(value) = self.llvm.find(&self.module, symbol) {
             return Global { value, ty };
         }
         let imported = linkage == Linkage::Imported;
-        let contents = if imported { self.llvm.bytes(self.variable_size(ty)) } else { self.llvm.unfinished() };
+        let contents = if imported { self.llvm.bytes(self.types.size_of(ty)) } else { self.llvm.unfinished() };
         let value = self.llvm.add_global(&self.module, symbol, contents).set_align(self.types.align_of(ty));
         let global = Global { value, ty };
         self.variables.borrow_mut().insert(symbol.into(), global);
@@ -113,15 +116,12 @@ impl<'p> Package<'p> {
         self.variables.borrow().get(symbol).copied()
     }
 
-    /// Variables of size zero still get addresses of their own.
-    fn variable_size(&self, ty: TypeId) -> u64 {
-        self.types.size_of(ty).max(1)
-    }
-
     /// Gives a variable its first contents. What `data` does not reach is zero.
     pub fn init(&self, global: Global<'p>, data: &mut Data<'p>) {
         assert!(!global.value.is_defined(), "{} is initialized twice", global.value.name());
-        global.value.fill(data.skip_to(self.variable_size(global.ty)).parts());
+        if let size @ 1.. = self.types.size_of(global.ty) {
+            global.value.fill(data.skip_to(size).parts());
+        }
     }
 
     /// The address of a byte of a variable, as an `unsafe.Pointer`.
@@ -197,7 +197,7 @@ impl<'p> Package<'p> {
         for (global, linkage) in self.definitions.take() {
             let zeroed = !global.value.is_defined();
             if zeroed {
-                global.value.fill(&[self.llvm.bytes(self.variable_size(global.ty)).zero()]);
+                global.value.fill(&[self.llvm.bytes(self.types.size_of(global.ty)).zero()]);
             }
             let kind = if zeroed { ".bss" } else { ".data" };
             let section = format!("{kind}{}", if self.types.has_pointers(global.ty) { ".goptr" } else { "" });
