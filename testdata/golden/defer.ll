@@ -106,6 +106,7 @@ ok1:
   %22 = load ptr, ptr %0, align 8
   call swiftcc void %22(ptr nest %0) #6
   store i8 0, ptr %1, align 1, !tbaa !3
+  call void asm sideeffect "", "r,~{memory}"(ptr %1)
   %23 = load ptr, ptr addrspace(256) inttoptr (i64 16 to ptr addrspace(256)), align 8
   %24 = load ptr, ptr %2, align 8
   store ptr %24, ptr %23, align 8
@@ -116,6 +117,7 @@ ok1:
   %29 = xor i1 %28, true
   %30 = zext i1 %29 to i8
   store i8 %30, ptr %1, align 1, !tbaa !3
+  call void asm sideeffect "", "r,~{memory}"(ptr %1)
   %31 = load i8, ptr %1, align 1, !tbaa !3
   %32 = icmp ne i8 %31, 0
   ret i1 %32

@@ -29,6 +29,8 @@ pub struct Lowering<'a, 'p> {
     pub body: &'p ir::Body,
     pub definitions: Definitions<'p>,
     pub blocks: Vec<BasicBlock<'p>>,
+    /// The variables that the function returns after a recovered panic.
+    pub recovered_results: Vec<Value>,
     cfg: Cfg,
     current: BlockId,
     registers: Vec<Option<Lowered<'p>>>,
@@ -59,7 +61,8 @@ pub fn define<'a, 'p>(unit: &'a Unit<'a, 'p>, source: &'p ir::Function, function
     registers.resize(body.registers.len(), None);
     let blocks = [vec![b.block()], b.make_blocks(body.blocks.len() - 1)].concat();
     let (definitions, cfg, nil_checks) = (Definitions::new(body), Cfg::new(body), vec![Vec::new(); registers.len()]);
-    Lowering { unit, types, b, body, definitions, blocks, cfg, current: BlockId(0), registers, nil_checks }
+    let (recovered_results, current) = (Vec::new(), BlockId(0));
+    Lowering { unit, types, b, body, definitions, blocks, recovered_results, cfg, current, registers, nil_checks }
         .run(locations);
 }
 

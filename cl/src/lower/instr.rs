@@ -99,8 +99,14 @@ impl<'p> Lowering<'_, 'p> {
         match instr.op {
             Op::Store => {
                 let place = self.place(&args[0]);
-                return self.b.store(place, &self.value(&args[1]));
+                self.b.store(place, &self.value(&args[1]));
+                // Under `debug.SetPanicOnFault` any later access may panic, and recovery then returns this value.
+                if self.recovered_results.contains(&args[0]) {
+                    self.b.keep_alive(&self.value(&args[0]));
+                }
+                return;
             }
+            Op::EnterDefers => self.recovered_results = args.to_vec(),
             Op::CheckNotNil => return drop(self.non_nil(&args[0])),
             _ => {}
         }

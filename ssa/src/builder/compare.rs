@@ -1,5 +1,5 @@
-//! Equality and order. Members are compared in order and no further than the first difference,
-//! since comparing interfaces can panic.
+//! Equality and order. Members are compared no further than the first difference. Interfaces keep their
+//! place in the order, since comparing them can panic. Between them, the bytes of strings come last.
 
 use super::Builder;
 use crate::ir::BinOp;
@@ -19,7 +19,8 @@ impl<'p> Builder<'_, 'p> {
             TypeKind::Basic(Basic::String) => self.equal_strings(x, y),
             TypeKind::Interface(_) => self.equal_interfaces(x, y),
             TypeKind::Struct(_) | TypeKind::Array(..) => {
-                self.equal_members(x.ty, |index| self.equal(&self.field(x, index), &self.field(y, index)))
+                let members = |index| [x, y].map(|operand| self.field(operand, index));
+                self.equal_members(x.ty, members, |index| self.equal(&self.field(x, index), &self.field(y, index)))
             }
             _ if self.types.is_complex(x.ty) => {
                 let [real, imaginary] = [0, 1].map(|part| self.equal_scalars(x.parts[part], y.parts[part]));
@@ -34,19 +35,45 @@ impl<'p> Builder<'_, 'p> {
         if x.ty().is_float() { self.ir.compare_floats(RealCompare::LLVMRealOEQ, x, y) } else { self.ir.eq(x, y) }
     }
 
-    fn equal_members(&self, ty: TypeId, equal: impl Fn(usize) -> Val<'p>) -> Val<'p> {
+    /// `strings` gives the two sides of a member that is a string, and `equal` compares any member.
+    fn equal_members(
+        &self,
+        ty: TypeId,
+        strings: impl Fn(usize) -> [Expr<'p>; 2],
+        equal: impl Fn(usize) -> Val<'p>,
+    ) -> Val<'p> {
         let count = if self.types.size_of(ty) == 0 { 0 } else { self.types.member_count(ty) as usize };
         let is_blank = |index: usize| matches!(self.types.structure(ty), TypeKind::Struct(fields) if fields[index].name.is_blank());
-        let compared = (0..count).filter(|&index| !is_blank(index));
-        compared.fold(self.llvm.bool(true), |so_far, index| self.and_then(so_far, || equal(index)))
+        let member = |index: usize| self.types.member(ty, index as u64).0;
+        let cannot_panic = |index| !self.types.contains(member(index), &|part| self.types.is_interface(part));
+        let is_string = |index| self.types.is_string(member(index));
+        let equal_at_a_glance = |index| match is_string(index).then(|| strings(index)) {
+            Some([x, y]) => self.ir.eq(x.parts[1], y.parts[1]),
+            None => equal(index),
+        };
+
+        let compared: Vec<_> = (0..count).filter(|&index| !is_blank(index)).collect();
+        let mut so_far = self.llvm.bool(true);
+        for run in compared.chunk_by(|&first, &second| cannot_panic(first) && cannot_panic(second)) {
+            for &index in run {
+                so_far = self.and_then(so_far, || equal_at_a_glance(index));
+            }
+            for &index in run.iter().filter(|&&index| is_string(index)) {
+                so_far = self.and_then(so_far, || equal(index));
+            }
+        }
+        so_far
     }
 
     pub(crate) fn equal_places(&self, x: Place<'p>, y: Place<'p>) -> Val<'p> {
         let layout = self.types.layout(x.ty);
         match self.types.structure(x.ty) {
             _ if layout.regular_memory => self.equal_bytes(x.address, y.address, self.word(layout.size)),
-            TypeKind::Struct(_) => self
-                .equal_members(x.ty, |index| self.equal_places(self.field_addr(x, index), self.field_addr(y, index))),
+            TypeKind::Struct(_) => self.equal_members(
+                x.ty,
+                |index| [x, y].map(|operand| self.borrow(self.field_addr(operand, index))),
+                |index| self.equal_places(self.field_addr(x, index), self.field_addr(y, index)),
+            ),
             &TypeKind::Array(element, length) => self.fold_indices(length, self.llvm.bool(true), |index, so_far| {
                 let [x, y] = [x, y].map(|array| self.element(array.address, element, index));
                 self.and_then(so_far, || self.equal_places(x, y))
