@@ -153,8 +153,10 @@ fn choose(unit: &mut Unit, is_init: bool, body: &Body, room: &mut u32) -> FxHash
             () => BUDGET,
         };
         let Some(inlinable) = unit.inlinable(callee, budget.min(*room)) else { continue };
-        // An initializer runs once, and gains only what can be folded to data.
-        if is_init && inlinable.body.blocks.len() > 1 {
+        // An initializer runs once, and gains only what can be folded to data. What a callee
+        // passes on must stay on the heap, where it can be given a finalizer.
+        let calls = |instr: &Instr| matches!(instr.op, Op::Call(Callee::Value | Callee::Method(_)));
+        if is_init && (inlinable.body.blocks.len() > 1 || inlinable.body.instrs().any(calls)) {
             continue;
         }
         *room -= inlinable.cost.max(1).min(*room);

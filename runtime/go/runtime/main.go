@@ -24,6 +24,7 @@ func main() {
 		initialize()
 	}
 	finishInitializing()
+	clearDeadFrames()
 	mainFunction()
 	afterMain()
 	exitProgram(0)

@@ -61,8 +61,18 @@ func ReadMemStats(m *MemStats) {
 
 // GC runs a whole collection, and then lets other goroutines run.
 func GC() {
+	clearDeadFrames()
 	collectNow()
 	yield()
+}
+
+// clearDeadFrames zeroes the stack just below its caller. The next frames will lie there, and the
+// collector would take what finished calls left in their unused slots for live pointers.
+//
+//go:noinline
+func clearDeadFrames() {
+	var frames [1024]byte
+	KeepAlive(&frames)
 }
 
 // readGCStats stores recent pauses and then their ends, latest first, and after them the end of the last
