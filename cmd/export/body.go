@@ -40,10 +40,10 @@ func (w *writer) encodeBody(out *buffer, fn *ssa.Function, pos token.Pos) {
 		b.register(variable)
 	}
 	recoverBlock := b.numberBlocks()
-	for _, block := range fn.Blocks {
-		if id := b.blockIDs[block.Index]; id != none {
+	for index, instrs := range b.syntax.orderBlocks(fn) {
+		if id := b.blockIDs[index]; id != none {
 			b.block = b.blocks[id]
-			b.writeBlock(block)
+			b.writeBlock(fn.Blocks[index], instrs)
 		}
 	}
 
@@ -119,8 +119,7 @@ func (b *bodyWriter) newBlock() blockID {
 	return len(b.blocks) - 1
 }
 
-func (b *bodyWriter) writeBlock(block *ssa.BasicBlock) {
-	instrs := b.syntax.inGcOrder(block.Instrs)
+func (b *bodyWriter) writeBlock(block *ssa.BasicBlock, instrs []ssa.Instruction) {
 	runDefersAt := none
 	if ret, ok := instrs[len(instrs)-1].(*ssa.Return); ok && b.lostRunDefers && block != b.fn.Recover {
 		// The results are loaded last, after the deferred calls have changed them.

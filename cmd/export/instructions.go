@@ -90,8 +90,9 @@ func (b *bodyWriter) writeValue(value ssa.Value) {
 			b.addMethodSet(v.X.Type())
 		}
 	case *ssa.TypeAssert:
-		define(op(opTypeAssert).int(b.typeID(v.AssertedType)).bool(v.CommaOk), v.X)
-		b.describe(v.X.Type())
+		operand := b.syntax.assertedOperand(v)
+		define(op(opTypeAssert).int(b.typeID(v.AssertedType)).bool(v.CommaOk), operand)
+		b.describe(operand.Type())
 		b.describe(v.AssertedType)
 	case *ssa.MakeClosure:
 		define(op(opMakeClosure).int(b.funcID(v.Fn.(*ssa.Function))), v.Bindings...)
@@ -179,7 +180,8 @@ func isBackingOfMake(array *ssa.Alloc) bool {
 			length, constantLength := slice.High.(*ssa.Const)
 			t := pointee(array.Type()).(*types.Array)
 			bytes := sizes.Sizeof(t)
-			return !constantLength || length.Uint64() > uint64(t.Len()) || bytes < 0 || bytes > maxArrayForMake
+			fits := constantLength && length.Int64() >= 0 && length.Uint64() <= uint64(t.Len())
+			return !fits || bytes < 0 || bytes > maxArrayForMake
 		}
 	}
 	return false

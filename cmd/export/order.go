@@ -46,7 +46,10 @@ func (facts *syntaxFacts) noteStep(info *types.Info, node ast.Node, ancestors []
 			kind = newStep
 		}
 	case *ast.BinaryExpr:
-		pos, kind = node.OpPos, argumentStep
+		pos = node.OpPos
+		if !isLogical(node) {
+			kind = argumentStep
+		}
 	case *ast.CompositeLit:
 		pos, kind = node.Lbrace, argumentStep
 	case *ast.SliceExpr:
@@ -65,6 +68,8 @@ func (facts *syntaxFacts) noteStep(info *types.Info, node ast.Node, ancestors []
 		facts.steps[pos] = step{node.(ast.Expr), unitOf(info, node, ancestors), kind}
 	}
 }
+
+func isLogical(expr *ast.BinaryExpr) bool { return expr.Op == token.LAND || expr.Op == token.LOR }
 
 func isStringToSlice(info *types.Info, conversion *ast.CallExpr) bool {
 	_, toSlice := info.TypeOf(conversion).Underlying().(*types.Slice)
@@ -85,7 +90,7 @@ func unitOf(info *types.Info, node ast.Node, ancestors []ast.Node) ast.Node {
 			}
 			return node
 		case *ast.BinaryExpr:
-			if parent.Op == token.LAND || parent.Op == token.LOR {
+			if isLogical(parent) {
 				return node
 			}
 		case *ast.CompositeLit:
@@ -121,6 +126,8 @@ func (facts *syntaxFacts) stepOf(instr ssa.Instruction) (step, bool) {
 	switch instr := instr.(type) {
 	case *ssa.Call, *ssa.Slice, *ssa.TypeAssert, *ssa.Convert, *ssa.MakeSlice, *ssa.MakeMap, *ssa.MakeChan:
 		return s, s.kind == plainStep
+	case *ssa.Phi:
+		return s, true
 	case *ssa.Store:
 		return s, s.kind == newStep
 	case *ssa.UnOp:
@@ -145,28 +152,32 @@ func isCopiedForInterface(value ssa.Value) bool {
 	return size == 1 || size != sizes.Alignof(value.Type())
 }
 
-// inGcOrder returns a block's instructions with each step ahead of the reads that precede it in its unit.
+// inGcOrder returns the instructions of a chain with each step ahead of the reads that precede it in its unit.
 func (facts *syntaxFacts) inGcOrder(instrs []ssa.Instruction) []ssa.Instruction {
 	ordered := make([]ssa.Instruction, 0, len(instrs))
-	// Instructions before this index have their final place.
-	settled := 0
+	// The index after each step so far. What precedes a step has its final place.
+	settled := []int{0}
 	for _, instr := range facts.withOperandsBeforeIndices(instrs) {
 		s, isStep := facts.stepOf(instr)
 		if !isStep {
 			ordered = append(ordered, instr)
-			if isPhi(instr) {
-				settled = len(ordered)
-			}
 			continue
 		}
-		unit := settled + unitStart(ordered[settled:], s.unit)
-		operands := unit + operandsStart(ordered[unit:], s.expr, instr.Operands(nil)...)
+		if isPhi(instr) {
+			// The steps within && and || are part of this one.
+			for start := unitStart(ordered, s.expr); settled[len(settled)-1] > start; {
+				settled = settled[:len(settled)-1]
+			}
+		}
+		last := settled[len(settled)-1]
+		unit := last + unitStart(ordered[last:], s.unit)
+		operands := unit + operandsStart(ordered[unit:], s.expr, operandsOf(instr)...)
 		late := slices.Clone(ordered[unit:operands])
 		if len(late) > maxDelayed {
 			late = nil
 		}
 		ordered = append(slices.Delete(ordered, operands-len(late), operands), instr)
-		settled = len(ordered)
+		settled = append(settled, len(ordered))
 		ordered = append(ordered, late...)
 	}
 	return ordered
@@ -185,17 +196,12 @@ func (facts *syntaxFacts) withOperandsBeforeIndices(instrs []ssa.Instruction) []
 		}
 		expr := facts.indexedCalls[index.Pos()]
 		both := instrs[unitStart(instrs[:i], expr):i]
-		if !slices.ContainsFunc(both, isPhi) {
-			operand := operandsStart(both, expr.X, &index.X)
+		// The blocks of a chain keep their order.
+		if operand := operandsStart(both, expr.X, &index.X); !slices.ContainsFunc(both[operand:], isPhi) || !slices.ContainsFunc(both[:operand], isPhi) {
 			copy(both, slices.Concat(both[operand:], both[:operand]))
 		}
 	}
 	return instrs
-}
-
-func isPhi(instr ssa.Instruction) bool {
-	_, ok := instr.(*ssa.Phi)
-	return ok
 }
 
 // operandsStart returns the index at which the instructions begin that evaluate expr into the given values.
@@ -216,7 +222,7 @@ func operandsStart(before []ssa.Instruction, expr ast.Expr, values ...*ssa.Value
 	for i, earlier := range slices.Backward(before) {
 		if value, ok := earlier.(ssa.Value); i >= start || ok && used[value] {
 			for ; noted > i; noted-- {
-				noteUses(before[noted-1].Operands(nil))
+				noteUses(operandsOf(before[noted-1]))
 			}
 			start = min(start, i)
 		}

@@ -23,24 +23,13 @@ func (p *sourcePackage) genericSources(imports map[string]string) []sourceFile {
 	sources := make([]sourceFile, len(p.files))
 	for i, file := range p.files {
 		var edits []edit
-		if !hasLineDirective(file) {
+		if len(lineDirectiveNames(file)) == 0 {
 			edits = append(p.bodyEdits(file), commentEdits(file)...)
 		}
 		edits = append(edits, p.importEdits(file, edits, imports)...)
 		sources[i] = sourceFile{p.sources[i].Name, applyEdits(p.fset.File(file.Package), p.sources[i].Text, edits)}
 	}
 	return sources
-}
-
-func hasLineDirective(file *ast.File) bool {
-	for _, group := range file.Comments {
-		for _, comment := range group.List {
-			if strings.HasPrefix(comment.Text[2:], "line ") {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (p *sourcePackage) bodyEdits(file *ast.File) (edits []edit) {

@@ -6,6 +6,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"golang.org/x/tools/go/ssa"
 )
 
 // syntaxFacts is what the writer needs to know of the syntax behind instructions, by their positions.
@@ -15,14 +17,17 @@ type syntaxFacts struct {
 	indexedCalls map[token.Pos]*ast.IndexExpr
 	// offsetPaths has, for each unsafe.Offsetof that depends on type parameters, the fields that lead to its operand.
 	offsetPaths map[token.Pos][]int
+	// assertsOnMethods has the type assertions whose operand is not an empty interface.
+	assertsOnMethods map[token.Pos]bool
 }
 
 // prepareSyntax rewrites the constructs that go/ssa would get wrong, and gathers facts about the rest.
 func prepareSyntax(packages []*sourcePackage) *syntaxFacts {
 	facts := &syntaxFacts{
-		steps:        map[token.Pos]step{},
-		indexedCalls: map[token.Pos]*ast.IndexExpr{},
-		offsetPaths:  map[token.Pos][]int{},
+		steps:            map[token.Pos]step{},
+		indexedCalls:     map[token.Pos]*ast.IndexExpr{},
+		offsetPaths:      map[token.Pos][]int{},
+		assertsOnMethods: map[token.Pos]bool{},
 	}
 	for _, p := range packages {
 		for _, file := range p.files {
@@ -36,6 +41,10 @@ func prepareSyntax(packages []*sourcePackage) *syntaxFacts {
 					}
 				case *ast.CallExpr:
 					facts.skipMeasuredOperand(p.info, node)
+				case *ast.StarExpr:
+					keepNewVariable(p.info, node)
+				case *ast.TypeAssertExpr:
+					facts.assertsOnMethods[node.Lparen] = hasMethods(p.info.TypeOf(node.X))
 				}
 				facts.noteStep(p.info, node, ancestors)
 				return true
@@ -55,15 +64,41 @@ func skipUnusedArray(info *types.Info, loop *ast.RangeStmt) {
 		t = pointer.Elem().Underlying()
 	}
 	array, ok := t.(*types.Array)
-	if !ok {
-		return
-	}
-	if !hasCallOrReceive(info, loop.X) {
+	if ok && !hasCallOrReceive(info, loop.X) {
 		length := &ast.BasicLit{ValuePos: loop.X.Pos(), Kind: token.INT}
 		info.Types[length] = types.TypeAndValue{Type: types.Typ[types.Int], Value: constant.MakeInt64(array.Len())}
 		loop.X = length
-	} else if star, ok := ast.Unparen(loop.X).(*ast.StarExpr); ok {
-		loop.X = star.X
+	}
+}
+
+func hasMethods(iface types.Type) bool {
+	return iface.Underlying().(*types.Interface).NumMethods() > 0
+}
+
+// assertedOperand undoes go/ssa's conversion to any, in an instance, of an operand that cannot hold the
+// asserted type. The panic names the operand's own type.
+func (facts *syntaxFacts) assertedOperand(assertion *ssa.TypeAssert) ssa.Value {
+	if widened, ok := assertion.X.(*ssa.ChangeInterface); ok && facts.assertsOnMethods[assertion.Pos()] && !hasMethods(widened.Type()) {
+		return widened.X
+	}
+	return assertion.X
+}
+
+// keepNewVariable sends the pointer in *new(x) through unsafe.Pointer. Otherwise go/ssa would keep the
+// variable in a register, and lose the store that says when x is read.
+func keepNewVariable(info *types.Info, star *ast.StarExpr) {
+	call, ok := ast.Unparen(star.X).(*ast.CallExpr)
+	if !ok || builtinName(info, call) != "new" || info.Types[call.Args[0]].IsType() {
+		return
+	}
+	// Only the checker can mark an expression as a type.
+	asType, _ := types.Eval(token.NewFileSet(), nil, token.NoPos, "int")
+	asValue := info.Types[call]
+	for _, t := range []types.Type{types.Typ[types.UnsafePointer], asValue.Type} {
+		conversion := &ast.CallExpr{Fun: &ast.Ident{NamePos: call.Pos()}, Args: []ast.Expr{star.X}, Rparen: call.Rparen}
+		asType.Type, asValue.Type = t, t
+		info.Types[conversion.Fun], info.Types[conversion] = asType, asValue
+		star.X = conversion
 	}
 }
 

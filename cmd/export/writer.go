@@ -12,8 +12,9 @@ import (
 type writer struct {
 	*program
 	typeNamer
-	ssa    *ssa.Program
-	syntax *syntaxFacts
+	ssa       *ssa.Program
+	syntax    *syntaxFacts
+	fileNames fileNamer
 
 	types              typeTable
 	enteringInterfaces map[*types.Interface]bool
@@ -42,6 +43,7 @@ func newWriter(prog *program) *writer {
 	return &writer{
 		program:            prog,
 		typeNamer:          newTypeNamer(prog.sourcePackages()),
+		fileNames:          newFileNamer(prog.fset, prog.sourcePackages()),
 		types:              typeTable{byEncoding: map[string]typeID{}, byType: map[types.Type]typeID{}},
 		enteringInterfaces: map[*types.Interface]bool{},
 		fileIDs:            map[string]int{},
@@ -141,7 +143,7 @@ func (w *writer) facts(object types.Object) symbolFacts {
 func (w *writer) encodePos(b *buffer, pos token.Pos) {
 	position := token.Position{Filename: wrapperFile, Line: 1}
 	if pos.IsValid() {
-		position = w.fset.Position(pos)
+		position = w.fileNames.position(pos)
 	}
 	file, ok := w.fileIDs[position.Filename]
 	if !ok {
