@@ -6,6 +6,12 @@ SECTIONS {
     . = ALIGN(8);
     __go_data_end = .;
   }
+  /* Empty unless the program can read the heap profile. */
+  .go.heap_profile : {
+    __heap_profile_start = .;
+    *(.data.heap_profile)
+    __heap_profile_end = .;
+  }
   .go.bss (NOLOAD) : ALIGN(8) {
     __go_bss_start = .;
     *(.bss.goptr.*)

@@ -1,7 +1,7 @@
 package runtime
 
-// Profiles. That of goroutines is complete. The runtime takes no samples, so a
-// request for any other kind gets a warning on standard error and an empty profile.
+// Profiles. That of goroutines is complete, and that of the heap has a file of its own. The runtime
+// takes no other samples, so a request for any other kind gets a warning on standard error and an empty profile.
 
 import (
 	"internal/profilerecord"
@@ -20,23 +20,6 @@ type StackRecord struct {
 
 // Stack returns the part of Stack0 that is in use.
 func (r *StackRecord) Stack() []uintptr { return upToZero(r.Stack0[:]) }
-
-// A MemProfileRecord sums the objects that one call stack allocated.
-type MemProfileRecord struct {
-	AllocBytes, FreeBytes     int64
-	AllocObjects, FreeObjects int64
-	// Stack0 ends at its first zero.
-	Stack0 [32]uintptr
-}
-
-// InUseBytes returns the bytes that have not been freed.
-func (r *MemProfileRecord) InUseBytes() int64 { return r.AllocBytes - r.FreeBytes }
-
-// InUseObjects returns how many objects have not been freed.
-func (r *MemProfileRecord) InUseObjects() int64 { return r.AllocObjects - r.FreeObjects }
-
-// Stack returns the part of Stack0 that is in use.
-func (r *MemProfileRecord) Stack() []uintptr { return upToZero(r.Stack0[:]) }
 
 // A BlockProfileRecord sums the waits at one call stack.
 type BlockProfileRecord struct {
@@ -108,7 +91,6 @@ type missingProfile struct {
 
 var (
 	cpuProfile    = missingProfile{name: "CPU"}
-	memoryProfile = missingProfile{name: "memory"}
 	blockProfile  = missingProfile{name: "block"}
 	mutexProfile  = missingProfile{name: "mutex"}
 	threadProfile = missingProfile{name: "thread creation"}
@@ -125,9 +107,6 @@ func (p *missingProfile) read() (n int, ok bool) {
 	p.warnIf(true)
 	return 0, true
 }
-
-// MemProfileRate is the mean distance in bytes between sampled allocations. It has no effect.
-var MemProfileRate int = 512 * 1024
 
 var mutexProfileFraction atomic.Int64
 
@@ -147,9 +126,6 @@ func SetMutexProfileFraction(rate int) int {
 	return int(mutexProfileFraction.Swap(int64(rate)))
 }
 
-// MemProfile warns, and returns no records.
-func MemProfile(p []MemProfileRecord, inuseZero bool) (n int, ok bool) { return memoryProfile.read() }
-
 // BlockProfile warns, and returns no records.
 func BlockProfile(p []BlockProfileRecord) (n int, ok bool) { return blockProfile.read() }
 
@@ -163,11 +139,6 @@ func ThreadCreateProfile(p []StackRecord) (n int, ok bool) { return threadProfil
 //
 // Deprecated: Use the runtime/pprof package.
 func CPUProfile() []byte { panic("CPUProfile no longer available") }
-
-//go:linkname pprof_memProfileInternal
-func pprof_memProfileInternal([]profilerecord.MemProfileRecord, bool) (int, bool) {
-	return memoryProfile.read()
-}
 
 //go:linkname pprof_blockProfileInternal
 func pprof_blockProfileInternal([]profilerecord.BlockProfileRecord) (int, bool) {

@@ -2,7 +2,7 @@
 
 use super::cursors::Cursors;
 use super::refill::{PAGES, release_memory};
-use super::{finalize, pacer, roots, stats, sweep, workers};
+use super::{finalize, pacer, profile, roots, stats, sweep, workers};
 use super::{mark::Marker, marks::Marks};
 use crate::os::memory::HUGE_PAGE_BYTES;
 use crate::sched::{self, thread};
@@ -41,6 +41,7 @@ unsafe fn collect(started: i64, is_forced: bool) {
         finalize::add_roots(&mut marker);
         let root_bytes = workers::mark_all(&mut marker);
         finalize::queue_unreachable(&mut marker);
+        profile::count_survivors(&marker);
 
         let survivors = sweep::sweep(marks);
         release_memory(pacer::collected(&survivors, root_bytes), HUGE_PAGE_BYTES);

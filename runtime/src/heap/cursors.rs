@@ -20,6 +20,13 @@ pub struct Cursor {
 const _: () = assert!(size_of::<Cursor>() == size_of::<llgo_abi::Cursor>());
 
 impl Cursor {
+    /// Added to `end` when the run stops short of an object for the heap profile. No slot is as small as this.
+    pub(super) const SAMPLE_FOLLOWS: usize = 1;
+
+    pub(super) fn run_end(&self) -> usize {
+        self.end.get() & !Self::SAMPLE_FOLLOWS
+    }
+
     #[inline(always)]
     pub fn bump(&self, bytes: usize) -> Option<usize> {
         let start = self.next.get();

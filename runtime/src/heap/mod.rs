@@ -27,6 +27,7 @@ mod mark;
 mod marks;
 mod pacer;
 mod pages;
+mod profile;
 mod refill;
 mod roots;
 mod size_class;

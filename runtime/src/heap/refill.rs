@@ -5,7 +5,7 @@ use super::pages::{GROUP_PAGES, Group, Pages, Run};
 use super::size_class::PAGE_BYTES;
 use super::space::{COMMITTED_BYTES, Kind, SPACE, Span};
 use super::stats::Counts;
-use super::{backing, collect, cursors::Cursor, pacer};
+use super::{backing, collect, cursors::Cursor, pacer, profile};
 use crate::fatal::{fatal, report};
 use crate::sched::{self, thread};
 use crate::{lock::Lock, os, stack::on_system_stack};
@@ -96,18 +96,31 @@ fn new_span(span: Span) -> Run {
     run
 }
 
+/// Adds a new run's first object to the heap profile if it is due, and returns how many precede the next that is.
+#[cold]
+fn sample_run(cursor: &Cursor, start: usize, slot_bytes: usize, slots: usize) -> usize {
+    if cursor.end.get() != cursor.run_end() || profile::draw_gap(slot_bytes) == 0 {
+        profile::add(start, slot_bytes);
+    }
+    1 + profile::draw_gap(slot_bytes).min(slots - 1)
+}
+
 /// Points the cursor at these slots, less the first, whose address it returns.
 #[inline]
 fn start_run(cursor: &Cursor, class: &Class, first_page: usize, slots: Range<usize>, is_dirty: bool) -> usize {
     let slot_bytes = class.span.slot_bytes;
     let (start, bytes) = (SPACE.address(first_page) + slots.start * slot_bytes, slots.len() * slot_bytes);
+    let mut count = slots.len();
+    if profile::is_on() && class.span.kind != Kind::Stack {
+        count = sample_run(cursor, start, slot_bytes, count);
+    }
     cursor.next.set(start + slot_bytes);
-    cursor.end.set(start + bytes);
+    cursor.end.set(start + count * slot_bytes + if count < slots.len() { Cursor::SAMPLE_FOLLOWS } else { 0 });
     if class.span.kind != Kind::Stack {
         // SAFETY: there is no safe point here.
         let local = unsafe { local() };
-        local.allocated.add_small(class, slots.len() as i64);
-        local.unreported_bytes += bytes;
+        local.allocated.add_small(class, count as i64);
+        local.unreported_bytes += count * slot_bytes;
     }
     if class.is_prezeroed && is_dirty {
         // SAFETY: the slots are free, and only this cursor has their span.
@@ -118,7 +131,7 @@ fn start_run(cursor: &Cursor, class: &Class, first_page: usize, slots: Range<usi
 
 #[inline]
 fn next_run_in_span(cursor: &Cursor, class: &Class) -> Option<usize> {
-    let last_byte = cursor.end.get().checked_sub(1)?;
+    let last_byte = cursor.run_end().checked_sub(1)?;
     // SAFETY: the cursor ends in a span of the heap.
     let (first_page, occupancy) = unsafe {
         let first_page = SPACE.span(SPACE.page_of(last_byte)).first_page as usize;
@@ -183,6 +196,9 @@ pub fn allocate_large(bytes: usize, kind: Kind, pointers: u64, zeroed: bool) -> 
                 local.allocated.add_large(&span);
                 local.unreported_bytes += bytes;
             }
+        }
+        if profile::is_on() && kind != Kind::Stack && profile::draw_gap(bytes) == 0 {
+            profile::add(object as usize, span.page_count() * PAGE_BYTES);
         }
         object
     })

@@ -76,7 +76,7 @@ pub unsafe fn recent_allocation() -> Counts {
     sched::processor::all_ever().for_each(|processor| counts.add(unsafe { &(*processor.heap.get()).allocated }));
     Cursors::for_each(|cursors| {
         for (class, cursor) in cursors.iter().filter(|(class, _)| class.span.kind != Kind::Stack) {
-            let unused = cursor.end.get().saturating_sub(cursor.next.get());
+            let unused = cursor.run_end().saturating_sub(cursor.next.get());
             counts.add_small(class, -(class.span.slot_at(unused) as i64));
         }
     });

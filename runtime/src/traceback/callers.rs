@@ -12,7 +12,8 @@ unsafe extern "C" {
     fn goexit();
 }
 
-fn record(calls: Calls, skip: usize, buffer: &mut [Pc]) -> usize {
+/// Fills `buffer` with the calls after the first `skip`, and returns how many it took.
+pub fn record(calls: Calls, skip: usize, buffer: &mut [Pc]) -> usize {
     let last = Pc(goexit as *const () as usize + 1);
     let pcs = calls.without_wrappers().map(|call| call.pc).chain([last]).skip(skip);
     buffer.iter_mut().zip(pcs).map(|(slot, pc)| *slot = pc).count()

@@ -6,6 +6,7 @@
 mod callers;
 mod print;
 
+pub use callers::record;
 pub use print::{print_goroutine, print_other_goroutines};
 
 use crate::arch::{self, FrameRecord};
@@ -22,7 +23,7 @@ pub fn function_at(address: usize) -> Option<Function> {
 
 /// A program counter as Go code sees it: a code address, and in the bits above it a number of
 /// inlined calls to step out of. So each logical frame has its own, and `pc - 1` keeps its meaning.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
 pub struct Pc(pub usize);
 
