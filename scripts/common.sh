@@ -28,3 +28,10 @@ make_scratch() {
   scratch=$(mktemp -d)
   trap 'rm -rf "$scratch"' EXIT
 }
+
+# Runs a program of tools/ on what build_llgo_rs has built.
+run_tool() {
+  local work
+  work=$(realpath --canonicalize-missing "${CARGO_TARGET_DIR:-target}/tmp/$1")
+  go run -C tools "./$1" -compiler "$llgo_rs_path" -work "$work" "${@:2}"
+}

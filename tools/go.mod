@@ -1,0 +1,3 @@
+module llgo-rs/tools
+
+go 1.26
