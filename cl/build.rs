@@ -3,10 +3,19 @@
 use std::{env, error::Error, fs, path::Path, process::Command};
 
 const SHAPES_OBJECTS: [&str; 4] = ["../ssa/src", "../runtime/abi/src", "src/passes", "src/lower"];
+/// What turns the output of Go's assembler into objects.
+const SHAPES_ASSEMBLY: [&str; 3] = ["../ssa/src/types", "../runtime/abi/src", "src/assembly"];
 
 fn main() -> Result<(), Box<dyn Error>> {
+    let compiler = hash_folders(&SHAPES_OBJECTS)?.update(&llvm_version()?).finalize();
+    println!("cargo::rustc-env=LLGO_COMPILER_IDENTITY={compiler}");
+    println!("cargo::rustc-env=LLGO_ASSEMBLY_IDENTITY={}", hash_folders(&SHAPES_ASSEMBLY)?.finalize());
+    Ok(())
+}
+
+fn hash_folders(folders: &[&str]) -> Result<blake3::Hasher, Box<dyn Error>> {
     let mut identity = blake3::Hasher::new();
-    for folder in SHAPES_OBJECTS {
+    for folder in folders {
         println!("cargo::rerun-if-changed={folder}");
         for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
             let entry = entry?;
@@ -16,9 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
     }
-    identity.update(&llvm_version()?);
-    println!("cargo::rustc-env=LLGO_COMPILER_IDENTITY={}", identity.finalize());
-    Ok(())
+    Ok(identity)
 }
 
 /// Asks the `llvm-config` that `llvm-sys` would.

@@ -14,7 +14,7 @@ use std::{
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Digest([u8; 32]);
@@ -58,6 +58,11 @@ impl Cache {
     /// A file that is removed when dropped.
     pub fn scratch_file(&self) -> Result<NamedTempFile> {
         NamedTempFile::new_in(self.scratch_folder()).at(self.scratch_folder())
+    }
+
+    /// A folder that is removed when dropped.
+    pub fn scratch_subfolder(&self) -> Result<TempDir> {
+        TempDir::new_in(self.scratch_folder()).at(self.scratch_folder())
     }
 
     pub fn entry(&self, key: Digest, kind: &str) -> Entry {

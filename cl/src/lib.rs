@@ -3,6 +3,7 @@
 //! A [`Session`] checks the tools, [loads](Session::load) a [`Graph`] of packages,
 //! [builds](Session::build) them into the cache, and [links](Build::link) each command.
 
+mod assembly;
 mod build;
 mod bundle;
 mod cache;
@@ -19,5 +20,5 @@ pub use bundle::{Asset, Bundle, OverlayPackage};
 pub use error::{Error, Result};
 pub use link::check_output;
 pub use llgo_ssa::OptLevel;
-pub use load::{Graph, Package, PackageId};
+pub use load::{Graph, Package, PackageId, TestedPackage};
 pub use session::{Config, Session};

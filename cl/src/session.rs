@@ -1,7 +1,11 @@
 //! What one run of the compiler is told, and what it finds on the machine.
 
 use crate::{Bundle, OptLevel, Result, cache::Cache, tools::Tools};
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 pub struct Config {
     pub level: OptLevel,
@@ -35,5 +39,23 @@ impl Session {
         let tools = Tools::find(config.print_commands)?;
         let cache = Cache::open(&config.cache)?;
         Ok(Self { config, bundle, tools, cache })
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub fn go_root(&self) -> &Path {
+        self.tools.env.goroot.as_ref()
+    }
+
+    /// The user's `GOFLAGS`.
+    pub fn go_flags(&self) -> &str {
+        &self.tools.env.goflags
+    }
+
+    /// The `go` command whose library we compile.
+    pub fn go(&self) -> Command {
+        self.tools.go()
     }
 }

@@ -1,13 +1,15 @@
-//! Finds and runs the programs that a build needs: `go` and the linker.
+//! Finds and runs the programs that a build needs: `go`, its assembler and the linker.
 
 use crate::error::{AtPath, Error, Result};
 use serde::{Deserialize, Serialize};
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Command, Output},
 };
 
 const GO_RELEASE: &str = "1.26";
+/// The instructions that our code takes for granted.
+pub const GOAMD64: &str = "v1";
 
 /// The settings of `go` that decide which files make up the standard library.
 #[derive(Debug, Serialize, Deserialize)]
@@ -19,10 +21,13 @@ pub struct GoEnv {
     pub goarch: String,
     goexperiment: String,
     gofips140: String,
-    goflags: String,
+    pub goflags: String,
+    #[serde(default)]
+    gotooldir: PathBuf,
 }
 
-const GO_ENV_NAMES: [&str; 7] = ["GOROOT", "GOVERSION", "GOOS", "GOARCH", "GOEXPERIMENT", "GOFIPS140", "GOFLAGS"];
+const GO_ENV_NAMES: [&str; 8] =
+    ["GOROOT", "GOVERSION", "GOOS", "GOARCH", "GOEXPERIMENT", "GOFIPS140", "GOFLAGS", "GOTOOLDIR"];
 
 pub struct Tools {
     go: PathBuf,
@@ -60,7 +65,19 @@ impl Tools {
     /// The `go` command, set to choose the files that we can compile.
     pub fn go(&self) -> Command {
         let mut command = Command::new(&self.go);
-        command.env("CGO_ENABLED", "0").env("GOAMD64", "v1");
+        command.env("CGO_ENABLED", "0").env("GOAMD64", GOAMD64);
+        command
+    }
+
+    /// Go's assembler, with the settings that `go build` gives it.
+    pub fn assembler(&self) -> Command {
+        let env = &self.env;
+        let mut command = Command::new(env.gotooldir.join("asm"));
+        command.env("GOEXPERIMENT", &env.goexperiment).env("GOFIPS140", &env.gofips140);
+        for (name, value) in [("GOOS", &*env.goos), ("GOARCH", &env.goarch), ("GOAMD64", GOAMD64)] {
+            command.env(name, value).arg(format!("-D={name}_{value}"));
+        }
+        command.arg("-I").arg(Path::new(&env.goroot).join("pkg/include"));
         command
     }
 

@@ -161,6 +161,10 @@ func (r *directiveReader) readLinkname(directive ast.Directive) {
 }
 
 func (r *directiveReader) readFunction(decl *ast.FuncDecl) {
+	// As with gc, assembly may take a uintptr for the pointer that it was.
+	if decl.Body == nil && !r.directives.linknamed[decl.Name.Name] && takesUintptr(r.object(decl)) {
+		r.factsOf(r.object(decl)).UintptrKeepAlive = true
+	}
 	for _, directive := range r.takeBefore(decl.Pos()) {
 		switch directive.Name {
 		case "noinline":
@@ -173,6 +177,12 @@ func (r *directiveReader) readFunction(decl *ast.FuncDecl) {
 			r.fail(directive, "misplaced go:embed directive")
 		}
 	}
+}
+
+func takesUintptr(function *types.Func) bool {
+	return slices.ContainsFunc(slices.Collect(function.Signature().Params().Variables()), func(param *types.Var) bool {
+		return param.Type().Underlying() == types.Typ[types.Uintptr]
+	})
 }
 
 func (r *directiveReader) readVariable(spec *ast.ValueSpec) {

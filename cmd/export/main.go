@@ -31,6 +31,8 @@ type request struct {
 
 	ExportOutput string
 	SSAOutput    string
+	// HeaderOutput is where to write go_asm.h, or empty for a package without assembly.
+	HeaderOutput string
 }
 
 // An inputFile is read from Path and known to the program as Name.
@@ -104,6 +106,7 @@ func run(req *request) error {
 				exports.err,
 				os.WriteFile(req.ExportOutput, exportData, 0o666),
 				os.WriteFile(req.SSAOutput, encoded, 0o666),
+				writeAssemblyHeader(req.HeaderOutput, prog.root.types),
 			)
 		}
 		for path := range w.missingSources {

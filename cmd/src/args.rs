@@ -1,6 +1,7 @@
 //! The command line.
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use crate::test;
+use clap::{Args, CommandFactory, Parser, Subcommand, error::ErrorKind};
 use llgo_cl::{Config, Error, OptLevel, Result};
 use std::{env, ffi::OsString, num::NonZeroUsize, path::PathBuf};
 
@@ -33,6 +34,15 @@ pub enum Command {
         /// A package or .go files, and then the program's arguments
         #[arg(required = true, value_name = "PACKAGE")]
         arguments: Vec<OsString>,
+    },
+    /// Compile and run the tests of packages
+    #[command(args_override_self = true, after_help = test::flags::help())]
+    #[command(mut_arg("print_packages", |flag| flag.hide(true)))]
+    Test {
+        #[command(flatten)]
+        options: test::Options,
+        #[command(flatten)]
+        flags: BuildFlags,
     },
 }
 
@@ -80,7 +90,22 @@ impl BuildFlags {
 
 /// Exits with a message if the command line is wrong.
 pub fn parse() -> Cli {
-    Cli::parse_from(in_clap_style(env::args_os()))
+    if env::args_os().nth(1).is_none_or(|command| command != "test") {
+        return Cli::parse_from(in_clap_style(env::args_os()));
+    }
+    let mut cli = Cli::command();
+    let command = cli.find_subcommand("test").expect("it is declared above");
+    let own_flag = |name: &str| match name.as_bytes() {
+        b"h" | b"help" | [b'O', b'0'..=b'9'] => Some(false),
+        _ => find_flag(command, name).map(|flag| flag.get_action().takes_values()),
+    };
+    match test::flags::sort(env::args_os().skip(2), own_flag) {
+        Ok(sorted) => {
+            let ours = in_clap_style(env::args_os().take(2).chain(sorted.ours));
+            Cli::parse_from([ours, vec!["--".into()], sorted.for_program].concat())
+        }
+        Err(message) => cli.error(ErrorKind::UnknownArgument, message).exit(),
+    }
 }
 
 /// Gives `-tags` its second dash, and ends the flags of `run` at the package, as go does.
@@ -98,7 +123,7 @@ fn in_clap_style(mut arguments: impl Iterator<Item = OsString>) -> Vec<OsString>
                 Some(flag) => {
                     let is_short = flag.split('=').next().is_some_and(|name| name.len() == 1 || name.starts_with('O'));
                     result.push(format!("{}{flag}", if is_short { "-" } else { "--" }).into());
-                    if awaits_value(command, flag) {
+                    if find_flag(command, flag).is_some_and(|flag| flag.get_action().takes_values()) {
                         result.extend(arguments.next());
                     }
                 }
@@ -114,9 +139,9 @@ fn in_clap_style(mut arguments: impl Iterator<Item = OsString>) -> Vec<OsString>
     result
 }
 
-fn awaits_value(command: &clap::Command, flag: &str) -> bool {
-    let mut with_values = command.get_arguments().filter(|known| known.get_action().takes_values());
-    with_values.any(|known| known.get_long() == Some(flag) || known.get_short().is_some_and(|c| flag.chars().eq([c])))
+fn find_flag<'a>(command: &'a clap::Command, name: &str) -> Option<&'a clap::Arg> {
+    let mut flags = command.get_arguments();
+    flags.find(|flag| flag.get_long() == Some(name) || flag.get_short().is_some_and(|c| name.chars().eq([c])))
 }
 
 #[test]

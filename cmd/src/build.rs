@@ -11,6 +11,11 @@ pub fn build(session: &Session, patterns: &[String], output: Option<&Path>) -> R
     executables.iter().try_for_each(|(command, path)| build.link(*command, path))
 }
 
+/// Whether `-o` means a folder to put executables in.
+pub fn is_folder(output: &Path) -> bool {
+    output.is_dir() || output.as_os_str().as_encoded_bytes().ends_with(b"/")
+}
+
 /// The commands to link, and where to put each. Without `-o`, several packages are only compiled.
 fn executables(graph: &Graph, output: Option<&Path>) -> Result<Vec<(PackageId, PathBuf)>> {
     let refuse = |message: String| Err(Error::Setup(message));
@@ -19,8 +24,12 @@ fn executables(graph: &Graph, output: Option<&Path>) -> Result<Vec<(PackageId, P
     match (output, graph.roots()) {
         (None, [_]) => Ok(within(Path::new(""))),
         (None, _) => Ok(Vec::new()),
-        (Some(folder), _) if folder.is_dir() || folder.as_os_str().as_encoded_bytes().ends_with(b"/") => {
-            if commands.is_empty() { refuse("no main packages to build".into()) } else { Ok(within(folder)) }
+        (Some(folder), _) if is_folder(folder) => {
+            if commands.is_empty() {
+                refuse("no main packages to build".into())
+            } else {
+                Ok(within(folder))
+            }
         }
         (Some(file), _) if file == Path::new("/dev/null") => Ok(commands.iter().map(|&id| (id, file.into())).collect()),
         (Some(file), &[root]) if graph[root].is_command() => Ok(vec![(root, file.into())]),

@@ -3,6 +3,7 @@
 mod args;
 mod build;
 mod run;
+mod test;
 
 use args::Command;
 use llgo_cl::{Bundle, Error, Result, Session};
@@ -16,10 +17,7 @@ static BUNDLE: Bundle = include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
 
 fn main() -> ExitCode {
     execute(args::parse().command).unwrap_or_else(|error| {
-        match (error, std::env::current_dir()) {
-            (Error::Source(lines), Ok(here)) => lines.lines().for_each(|line| eprintln!("{}", shorten(line, &here))),
-            (error, _) => eprintln!("llgo-rs: {error}"),
-        }
+        eprint!("{}", describe(&error));
         ExitCode::FAILURE
     })
 }
@@ -31,6 +29,15 @@ fn execute(command: Command) -> Result<ExitCode> {
             Ok(ExitCode::SUCCESS)
         }
         Command::Run { flags, arguments } => run::run(&Session::new(flags.into_config()?, &BUNDLE)?, &arguments),
+        Command::Test { options, flags } => test::test(&Session::new(flags.into_config()?, &BUNDLE)?, &options),
+    }
+}
+
+/// Whole lines.
+fn describe(error: &Error) -> String {
+    match (error, std::env::current_dir()) {
+        (Error::Source(lines), Ok(here)) => lines.lines().map(|line| shorten(line, &here) + "\n").collect(),
+        _ => format!("llgo-rs: {error}\n"),
     }
 }
 

@@ -1,8 +1,9 @@
 //! The two stages of compiling a package. The front ends with what importers need; the back runs LLVM.
 
-use super::{Build, export::Exported};
+use super::{Build, assemble::Assembled, export::Exported};
 use crate::{
     PackageId,
+    assembly::Variables,
     cache::{Cache, Digest, Entry},
     error::{AtPath, Error, Result},
     lower,
@@ -26,7 +27,8 @@ const LLVM_IR_KINDS: [&str; 2] = ["ll", "unoptimized.ll"];
 /// What the front stage of a package leaves for its importers and for the link.
 pub struct Interface {
     pub exported: Exported,
-    /// Covers everything that shapes the package's objects.
+    pub assembled: Option<Assembled>,
+    /// Covers everything that shapes the objects of the package's Go code.
     pub key: Digest,
     pub record: Record,
     /// Covers the summaries of the package and of all that it imports.
@@ -95,7 +97,7 @@ impl Dependencies<'_> {
     }
 }
 
-fn decode<T: serde::de::DeserializeOwned>(entry: &Entry) -> Result<T> {
+pub(super) fn decode<T: serde::de::DeserializeOwned>(entry: &Entry) -> Result<T> {
     codec::decode(&entry.read()?)
         .map_err(|error| Error::Setup(format!("{}: {error}; remove the file and build again", entry.path().display())))
 }
@@ -105,8 +107,10 @@ impl Build<'_> {
     pub(super) fn front(&self, id: PackageId) -> Result<(Interface, Option<ir::Package>)> {
         let (package, cache, config) = (&self.graph[id], &self.session.cache, &self.session.config);
         let exported = self.export(id)?;
+        let assembled = self.assemble(id, &exported)?;
+        let variables = assembled.as_ref().map(|assembled| &assembled.variables);
         let imported: Vec<_> = package.imports.iter().map(|&id| self.interface(id).summaries_digest).collect();
-        let key = Digest::of(&(COMPILER_IDENTITY, config.level as u8, exported.ssa_digest, &imported));
+        let key = Digest::of(&(COMPILER_IDENTITY, config.level as u8, exported.ssa_digest, variables, &imported));
 
         let objects = Objects::at(cache, key);
         let is_whole = |record: &Record| {
@@ -119,25 +123,33 @@ impl Build<'_> {
                 (record, OnceLock::new(), None)
             }
             None => {
-                let (summary, ssa) = self.run_passes(id, &exported)?;
+                let (summary, ssa) = self.run_passes(id, &exported, variables)?;
                 let init_symbol = summary.init_symbol.clone().filter(|_| summary.needs_init);
                 let record = Record { summary: cache.insert(SUMMARY, &codec::encode(&summary))?, init_symbol };
                 (record, OnceLock::from(Ok(summary)), Some(ssa))
             }
         };
         let summaries_digest = Digest::of(&(record.summary, imported));
-        Ok((Interface { exported, key, record, summaries_digest, summary }, ssa))
+        Ok((Interface { exported, assembled, key, record, summaries_digest, summary }, ssa))
     }
 
     fn record_entry(&self, key: Digest) -> Entry {
         self.session.cache.entry(key, "compiled")
     }
 
-    fn run_passes(&self, id: PackageId, exported: &Exported) -> Result<(Summary, ir::Package)> {
+    fn run_passes(
+        &self,
+        id: PackageId,
+        exported: &Exported,
+        variables: Option<&Variables>,
+    ) -> Result<(Summary, ir::Package)> {
         if self.session.config.print_packages {
             eprintln!("{}", self.graph[id].import_path());
         }
         let mut ssa = decode(&exported.ssa)?;
+        if let Some(variables) = variables {
+            variables.mark(&mut ssa);
+        }
         let closure = self.graph.closure(&self.graph[id].imports).into_iter();
         let interfaces = closure.map(|id| (self.graph[id].symbol_path(), self.interface(id))).collect();
         let dependencies = Dependencies { cache: &self.session.cache, interfaces };

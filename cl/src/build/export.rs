@@ -14,9 +14,11 @@ use std::{
     path::{Path, PathBuf},
     process::Command,
 };
+use tempfile::NamedTempFile;
 
 const EXPORT_DATA: &str = "types";
 const SSA: &str = "ssa";
+const HEADER: &str = "h";
 
 /// The helper's exit status for faults in the source.
 const SOURCE_FAULT: i32 = 1;
@@ -28,13 +30,16 @@ pub struct Exported {
     types_digest: Digest,
     pub ssa: Entry,
     pub ssa_digest: Digest,
+    /// `go_asm.h`, for a package with assembly.
+    pub assembly_header: Option<Entry>,
 }
 
-/// The hashes under which the helper's two outputs are stored.
+/// The hashes under which the helper's outputs are stored.
 #[derive(Serialize, Deserialize)]
 struct Record {
     export_data: Digest,
     ssa: Digest,
+    assembly_header: Option<Digest>,
 }
 
 /// The `request` of `cmd/export`.
@@ -49,6 +54,7 @@ struct Request<'a> {
     export_output: &'a Path,
     #[serde(rename = "SSAOutput")]
     ssa_output: &'a Path,
+    header_output: Option<&'a Path>,
 }
 
 /// The part of a request that names no files.
@@ -59,6 +65,7 @@ struct Settings<'a> {
     go_version: String,
     imports: &'a BTreeMap<String, String>,
     complete: bool,
+    has_assembly: bool,
 }
 
 #[derive(Serialize)]
@@ -95,6 +102,7 @@ impl Build<'_> {
             go_version: package.language_version(),
             imports: &package.import_paths,
             complete: !package.listed.standard && package.listed.s_files.is_empty(),
+            has_assembly: !package.listed.s_files.is_empty(),
         };
         let imported: Vec<_> = package.imports.iter().map(|&id| self.interface(id).exported.types_digest).collect();
         let inputs = input_digests(package)?;
@@ -106,8 +114,12 @@ impl Build<'_> {
             types_digest: Digest::of(&(record.export_data, &imported)),
             ssa: cache.entry(record.ssa, SSA),
             ssa_digest: record.ssa,
+            assembly_header: record.assembly_header.map(|header| cache.entry(header, HEADER)),
         };
-        if let Some(found) = entry.load().map(locate).filter(|found| found.export_data.exists() && found.ssa.exists()) {
+        let is_whole = |found: &Exported| {
+            [&found.export_data, &found.ssa].into_iter().chain(&found.assembly_header).all(Entry::exists)
+        };
+        if let Some(found) = entry.load().map(locate).filter(is_whole) {
             return Ok(found);
         }
         let record = self.run_helper(id, &settings)?;
@@ -122,6 +134,7 @@ impl Build<'_> {
         let (package, cache) = (&self.graph[id], &self.session.cache);
         let (request_file, export_output, ssa_output) =
             (cache.scratch_file()?, cache.scratch_file()?, cache.scratch_file()?);
+        let header_output = settings.has_assembly.then(|| cache.scratch_file()).transpose()?;
         let files = package.sources.iter().map(|source| {
             let path = source.bundled.map_or_else(|| Ok(source.path.clone()), |bytes| cache.file_of("go", bytes))?;
             Ok(InputFile { name: &source.path, path })
@@ -137,14 +150,17 @@ impl Build<'_> {
             dependencies: dependencies.collect(),
             export_output: export_output.path(),
             ssa_output: ssa_output.path(),
+            header_output: header_output.as_ref().map(|file| file.path()),
         };
         fs::write(&request_file, serde_json::to_vec(&request).at(&request_file)?).at(&request_file)?;
 
         let output = self.session.tools.run(Command::new(&self.helper).arg(request_file.path()))?;
+        let keep = |kind, file: &NamedTempFile| cache.insert(kind, &fs::read(file).at(file)?);
         match output.status.code() {
             Some(0) => Ok(Record {
-                export_data: cache.insert(EXPORT_DATA, &fs::read(&export_output).at(&export_output)?)?,
-                ssa: cache.insert(SSA, &fs::read(&ssa_output).at(&ssa_output)?)?,
+                export_data: keep(EXPORT_DATA, &export_output)?,
+                ssa: keep(SSA, &ssa_output)?,
+                assembly_header: header_output.as_ref().map(|file| keep(HEADER, file)).transpose()?,
             }),
             Some(SOURCE_FAULT) => {
                 let lines: Vec<_> = package.cgo_diagnostic().into_iter().chain([error_text(&output)]).collect();

@@ -3,6 +3,7 @@
 //! A package's front stage starts when those of its imports are done. Nothing but the link waits
 //! for a back stage.
 
+mod assemble;
 mod compile;
 mod export;
 mod queue;

@@ -19,3 +19,12 @@ SECTIONS {
     __go_bss_end = .;
   }
 } INSERT BEFORE .bss;
+
+/* Gathers Go assembly, so that the signal handler knows it by its address. */
+SECTIONS {
+  .go.assembly : {
+    __go_assembly_start = .;
+    *(.goassembly)
+    __go_assembly_end = .;
+  }
+} INSERT AFTER .text;

@@ -8,7 +8,7 @@ pub use output::check_output;
 use crate::{
     Build, PackageId,
     build::Objects,
-    cache::Digest,
+    cache::{Digest, Entry},
     error::{AtPath, Error, Result},
     tools::error_text,
 };
@@ -35,10 +35,15 @@ impl Build<'_> {
         let packages = self.graph.closure(&[main, runtime]);
         let mut keys: Vec<_> = packages.iter().map(|&id| self.interface(id).key).collect();
         keys.push(self.compile_program(main, runtime, &packages)?);
+        let compiled =
+            keys.iter().map(|&key| Objects::at(&session.cache, key)).flat_map(|objects| [objects.code, objects.tables]);
+        let assembled = packages.iter().filter_map(|&id| self.interface(id).assembled.as_ref());
+        let objects: Vec<_> = compiled.chain(assembled.map(|assembled| self.assembly_object(assembled))).collect();
 
         let flags = [&FLAGS[..], if session.config.keep_dwarf { &[] } else { &["--strip-debug"] }].concat();
         let archive = Digest::of_asset(&session.bundle.runtime_archive);
-        let key = Digest::of(&(&keys, archive, &flags, LAYOUT_SCRIPT, session.tools.linker.as_os_str()));
+        let names: Vec<_> = objects.iter().map(|object| object.path().file_name()).collect();
+        let key = Digest::of(&(names, archive, &flags, LAYOUT_SCRIPT, session.tools.linker.as_os_str()));
         let path = std::path::absolute(path).at(path)?;
         let last_link = session.cache.entry(Digest::of(&path.as_os_str()), "linked");
         if Stamp::of(&path).is_some_and(|stamp| last_link.load() == Some((key, stamp))) {
@@ -46,17 +51,14 @@ impl Build<'_> {
         }
 
         check_output(&path)?;
-        output::install(&path, |draft| self.run_linker(main, &keys, &flags, draft))?;
+        output::install(&path, |draft| self.run_linker(main, &objects, &flags, draft))?;
         Stamp::of(&path).map_or(Ok(()), |stamp| last_link.store(&(key, stamp)))
     }
 
-    fn run_linker(&self, main: PackageId, keys: &[Digest], flags: &[&str], output: &Path) -> Result<()> {
+    fn run_linker(&self, main: PackageId, objects: &[Entry], flags: &[&str], output: &Path) -> Result<()> {
         let (cache, tools) = (&self.session.cache, &self.session.tools);
         let mut inputs = Vec::new();
-        for objects in keys.iter().map(|&key| Objects::at(cache, key)) {
-            push_quoted(&mut inputs, objects.code.path());
-            push_quoted(&mut inputs, objects.tables.path());
-        }
+        objects.iter().for_each(|object| push_quoted(&mut inputs, object.path()));
         push_quoted(&mut inputs, &cache.unpack("a", &self.session.bundle.runtime_archive)?);
         let response_file = cache.scratch_file()?;
         fs::write(&response_file, inputs).at(&response_file)?;

@@ -7,6 +7,7 @@ use crate::{
     error::{Error, Result},
     load::Module,
     lower,
+    tools::GOAMD64,
 };
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
@@ -78,10 +79,21 @@ impl Build<'_> {
         let margin = "\0".repeat(MODINFO_MARGIN);
         let mut text = format!("{margin}path\t{}\n", command.import_path);
         text.extend(command.module.iter().map(|module| module_lines("mod", module)).chain(dependencies));
-        let env = &self.session.tools.env;
-        for (key, value) in
-            [("-compiler", "llgo-rs"), ("CGO_ENABLED", "0"), ("GOARCH", &env.goarch), ("GOOS", &env.goos)]
-        {
+        let (env, tags) = (&self.session.tools.env, self.session.config.tags.join(","));
+        let settings = [
+            ("-buildmode", "exe"),
+            ("-compiler", "llgo-rs"),
+            ("-tags", &tags),
+            ("DefaultGODEBUG", &command.default_godebug),
+            ("CGO_ENABLED", "0"),
+            ("GOARCH", &env.goarch),
+            ("GOOS", &env.goos),
+            ("GOAMD64", GOAMD64),
+        ];
+        for (key, value) in settings.into_iter().filter(|(_, value)| !value.is_empty()) {
+            // Go reads a JSON string as it would its own.
+            let needs_quotes = value.contains(|c: char| c.is_ascii_whitespace() || matches!(c, '"' | '`'));
+            let value = if needs_quotes { serde_json::Value::from(value).to_string() } else { value.into() };
             text += &format!("build\t{key}={value}\n");
         }
         text + &margin

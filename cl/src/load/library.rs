@@ -5,54 +5,57 @@
 
 use super::{
     list::{Listed, Query},
-    rules::{Action, Rules},
+    rules::Rules,
 };
 use crate::{Session, cache::Digest, error::Result};
 use std::collections::BTreeMap;
 
-pub type Library = BTreeMap<String, Listed>;
+/// Packages by import path.
+pub type Catalog = BTreeMap<String, Listed>;
 
 /// Changes with the fields of [`Listed`].
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
-pub fn library(session: &Session, rules: &Rules) -> Result<Library> {
-    let key = Digest::of(&(FORMAT, &session.tools.env, &session.config.tags, session.bundle.package_rules));
-    let entry = session.cache.entry(key, "library");
-    if let Some(library) = entry.load() {
-        return Ok(library);
-    }
-    let library = list_library(session, rules)?;
-    entry.store(&library)?;
-    Ok(library)
+pub struct Library {
+    rules: Rules,
+    pub packages: Catalog,
 }
 
-pub fn by_path(packages: Vec<Listed>) -> impl Iterator<Item = (String, Listed)> {
-    packages.into_iter().map(|package| (package.import_path.clone(), package))
-}
-
-fn list_library(session: &Session, rules: &Rules) -> Result<Library> {
-    let mut library: Library = by_path(Query::new(&["std".into()]).list(session)?).collect();
-
-    let mut paths_by_tags = BTreeMap::<_, Vec<_>>::new();
-    for path in library.keys() {
-        paths_by_tags.entry(rules.operands(path, Action::Tags)).or_default().push(path.clone());
-    }
-    for (tags, paths) in paths_by_tags.iter().filter(|(tags, _)| !tags.is_empty()) {
-        library.extend(by_path(Query { extra_tags: tags, ..Query::new(paths) }.list(session)?));
-    }
-
-    for (path, package) in &mut library {
-        let dropped = rules.operands(path, Action::Drop);
-        let added = rules.operands(path, Action::Add);
-        if dropped.is_empty() && added.is_empty() {
-            continue;
+impl Library {
+    pub fn load(session: &Session) -> Result<Self> {
+        let rules = Rules::parse(session.bundle.package_rules)?;
+        let key = Digest::of(&(FORMAT, &session.tools.env, &session.config.tags, session.bundle.package_rules));
+        let entry = session.cache.entry(key, "library");
+        if let Some(packages) = entry.load() {
+            return Ok(Self { rules, packages });
         }
-        package.go_files.retain(|file| !dropped.contains(file) && !added.contains(file));
-        package.go_files.extend(added);
-        package.go_files.sort();
-        package.imports = imports_of_files(session, package)?;
+        let mut packages = Catalog::new();
+        for mut package in Query::new(&["std".into()]).list(session)? {
+            if rules.apply(&mut package) {
+                package.imports = imports_of_files(session, &package)?;
+            }
+            packages.insert(package.import_path.clone(), package);
+        }
+        entry.store(&packages)?;
+        Ok(Self { rules, packages })
     }
-    Ok(library)
+
+    /// Applies our rules to what `go list` found.
+    pub fn adapt(&self, listed: impl IntoIterator<Item = Listed>) -> Catalog {
+        let adapt = |mut package: Listed| {
+            if self.rules.apply(&mut package)
+                && let Some(ours) = self.packages.get(&package.import_path)
+            {
+                // Test files have imports of their own.
+                if !package.is_under_test() {
+                    package.imports.clear();
+                }
+                package.imports.extend(ours.imports.iter().cloned());
+            }
+            (package.import_path.clone(), package)
+        };
+        listed.into_iter().map(adapt).collect()
+    }
 }
 
 /// `go list` ignores the build constraints of files that it is given by name.

@@ -12,8 +12,8 @@ use std::{
     process::{Command, Stdio},
 };
 
-const FIELDS: &str = "-json=ImportPath,Name,Dir,Standard,DepOnly,Match,Module,GoFiles,IgnoredGoFiles,SFiles,\
-                      EmbedFiles,Imports,ImportMap,DefaultGODEBUG,Error";
+const FIELDS: &str = "-json=ImportPath,Name,Dir,Standard,DepOnly,Match,ForTest,Module,GoFiles,IgnoredGoFiles,\
+                      SFiles,HFiles,EmbedFiles,Imports,ImportMap,DefaultGODEBUG,Error";
 
 /// One package, as `go help list` describes it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -25,16 +25,26 @@ pub struct Listed {
     pub standard: bool,
     pub dep_only: bool,
     pub r#match: Vec<String>,
+    /// The package for whose tests this variant is.
+    pub for_test: String,
     pub module: Option<Module>,
     pub go_files: Vec<String>,
     pub ignored_go_files: Vec<String>,
     pub s_files: Vec<String>,
+    pub h_files: Vec<String>,
     pub embed_files: Vec<String>,
     pub imports: Vec<String>,
     pub import_map: BTreeMap<String, String>,
     #[serde(rename = "DefaultGODEBUG")]
     pub default_godebug: String,
     pub error: Option<ListError>,
+}
+
+impl Listed {
+    /// Whether its files include its own tests.
+    pub fn is_under_test(&self) -> bool {
+        self.for_test == self.import_path
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -50,6 +60,7 @@ pub struct Module {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
 pub struct ListError {
+    pub pos: String,
     pub err: String,
 }
 
@@ -57,23 +68,20 @@ pub struct ListError {
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
     pub patterns: &'a [String],
-    /// Added to the user's.
-    pub extra_tags: &'a [String],
     pub with_dependencies: bool,
+    pub with_tests: bool,
 }
 
 impl<'a> Query<'a> {
     pub fn new(patterns: &'a [String]) -> Self {
-        Self { patterns, extra_tags: &[], with_dependencies: false }
+        Self { patterns, with_dependencies: false, with_tests: false }
     }
 
     fn command(&self, session: &Session, flags: &[&str]) -> Command {
         let mut command = session.tools.go();
         command.args(["list", "-pgo=off", "-buildvcs=false"]).args(flags);
-        if self.with_dependencies {
-            command.arg("-deps");
-        }
-        let tags = [&session.config.tags, self.extra_tags].concat();
+        command.args(self.with_dependencies.then_some("-deps")).args(self.with_tests.then_some("-test"));
+        let tags = &session.config.tags;
         if !tags.is_empty() {
             command.arg(format!("-tags={}", tags.join(",")));
         }

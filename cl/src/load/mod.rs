@@ -1,21 +1,22 @@
 //! Turns patterns into a graph of packages.
 
-mod foreign;
+mod cgo;
 mod library;
 mod list;
 mod package;
 mod rules;
+mod tested;
 
 pub(crate) use list::Module;
 pub use package::{Package, PackageId};
+pub use tested::TestedPackage;
 
 use crate::{
     Session,
     error::{Error, Result},
 };
-use library::Library;
+use library::{Catalog, Library};
 use list::{Listed, Query};
-use rules::Rules;
 use rustc_hash::FxHashMap;
 
 /// Packages, each after its imports.
@@ -64,21 +65,11 @@ impl Session {
         let query = Query { with_dependencies: true, ..Query::new(patterns) };
         let listed = query.list(self)?;
         if let Some(broken) = listed.iter().find(|package| package.error.is_some()) {
-            return Err(foreign::cgo_diagnostic(broken).map_or_else(|| query.explain_failure(self), Error::Source));
+            return Err(cgo::diagnostic(broken).map_or_else(|| query.explain_failure(self), Error::Source));
         }
         let roots = root_paths(&listed)?;
-
-        let rules = Rules::parse(self.bundle.package_rules)?;
-        let mut unplaced = library::library(self, &rules)?;
-        unplaced.extend(library::by_path(listed).filter(|(path, package)| !(package.standard && rules.mention(path))));
-        foreign::avoid_assembly(self, &mut unplaced)?;
-
-        let mut loader = Loader { session: self, unplaced, placed: FxHashMap::default(), graph: Graph::default() };
-        loader.graph.roots = roots.iter().map(|path| loader.place(path)).collect::<Result<_>>()?;
-        if loader.graph.roots.iter().any(|&root| loader.graph[root].is_command()) {
-            loader.graph.runtime = Some(loader.place(package::RUNTIME)?);
-        }
-        Ok(loader.graph)
+        let library = Library::load(self)?;
+        Loader::new(self, vec![&library.adapt(listed), &library.packages]).graph_of(&roots)
     }
 }
 
@@ -99,30 +90,44 @@ fn root_paths(listed: &[Listed]) -> Result<Vec<String>> {
 /// Follows imports from the roots, which leaves out the packages that only gc's runtime needs.
 struct Loader<'a> {
     session: &'a Session,
-    unplaced: Library,
-    placed: FxHashMap<String, PackageId>,
+    /// The first that has a package decides what it is.
+    catalogs: Vec<&'a Catalog>,
+    /// `None` while a package waits for its imports.
+    placed: FxHashMap<String, Option<PackageId>>,
     graph: Graph,
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    fn new(session: &'a Session, catalogs: Vec<&'a Catalog>) -> Self {
+        Self { session, catalogs, placed: FxHashMap::default(), graph: Graph::default() }
+    }
+
+    fn graph_of(mut self, roots: &[impl AsRef<str>]) -> Result<Graph> {
+        self.graph.roots = roots.iter().map(|path| self.place(path.as_ref())).collect::<Result<_>>()?;
+        if self.graph.roots.iter().any(|&root| self.graph[root].is_command()) {
+            self.graph.runtime = Some(self.place(package::RUNTIME)?);
+        }
+        Ok(self.graph)
+    }
+
     fn place(&mut self, path: &str) -> Result<PackageId> {
-        if let Some(&id) = self.placed.get(path) {
-            return Ok(id);
+        if let Some(&placed) = self.placed.get(path) {
+            return placed.ok_or_else(|| Error::Source(format!("package {path}: import cycle not allowed")));
         }
-        let listed = self.unplaced.remove(path).ok_or_else(|| {
-            Error::internal("runtime/go", format!("package {path} is missing or part of an import cycle"))
-        })?;
+        self.placed.insert(path.to_owned(), None);
+        let listed = self.catalogs.iter().find_map(|catalog| catalog.get(path));
+        let listed = listed.ok_or_else(|| Error::internal("go list", format!("package {path} is missing")))?;
         if let Some(error) = &listed.error {
-            return Err(Error::Source(format!("package {path}: {}", error.err)));
+            let place = if error.pos.is_empty() { &format!("package {path}") } else { &error.pos };
+            return Err(Error::Source(cgo::diagnostic(listed).unwrap_or_else(|| format!("{place}: {}", error.err))));
         }
-        foreign::reject_assembly(&listed)?;
 
         let overlay = self.session.bundle.overlay.iter().find(|overlay| listed.standard && overlay.path == path);
-        let mut package = Package::new(listed, overlay);
+        let mut package = Package::new(listed.clone(), overlay);
         package.imports = package.import_paths.values().map(|path| self.place(path)).collect::<Result<_>>()?;
         let id = PackageId(self.graph.packages.len());
         self.graph.packages.push(package);
-        self.placed.insert(path.to_owned(), id);
+        self.placed.insert(path.to_owned(), Some(id));
         Ok(id)
     }
 }

@@ -1,6 +1,6 @@
 //! One package to compile: what `go list` found, with our files put in.
 
-use super::{foreign, list::Listed};
+use super::{cgo, list::Listed};
 use crate::{
     OverlayPackage,
     error::{AtPath, Result},
@@ -11,7 +11,7 @@ use std::{borrow::Cow, collections::BTreeMap, fs, path::PathBuf};
 pub const RUNTIME: &str = "runtime";
 
 /// What `go` calls the package that is made of files named on the command line.
-const FILE_ARGUMENTS: &str = "command-line-arguments";
+pub const FILE_ARGUMENTS: &str = "command-line-arguments";
 
 /// An index into a [`super::Graph`]. A package's is higher than those of its imports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,6 +47,7 @@ impl Package {
     pub(super) fn new(mut listed: Listed, overlay: Option<&OverlayPackage>) -> Self {
         if listed.import_path == RUNTIME {
             listed.go_files.clear();
+            listed.s_files.clear();
             listed.imports.clear();
         }
         let stock = listed.go_files.iter().map(|name| (name.as_str(), None));
@@ -66,8 +67,9 @@ impl Package {
         &self.listed.import_path
     }
 
+    /// A main package under test is a library to the program that tests it.
     pub fn is_command(&self) -> bool {
-        self.listed.name == "main"
+        self.listed.name == "main" && !self.listed.is_under_test()
     }
 
     /// The prefix of its symbols.
@@ -86,7 +88,7 @@ impl Package {
     }
 
     pub(crate) fn cgo_diagnostic(&self) -> Option<String> {
-        foreign::cgo_diagnostic(&self.listed)
+        cgo::diagnostic(&self.listed)
     }
 
     /// The name that `go build` gives a command's executable.
@@ -94,10 +96,15 @@ impl Package {
         if let (FILE_ARGUMENTS, Some(file)) = (self.import_path(), self.listed.go_files.first()) {
             return file.strip_suffix(".go").unwrap_or(file);
         }
-        let mut elements = self.import_path().rsplit('/');
-        let last = elements.next().unwrap_or_default();
-        if is_major_version(last) { elements.next().unwrap_or(last) } else { last }
+        short_name(self.import_path())
     }
+}
+
+/// The last element of an import path that is not a major version.
+pub fn short_name(import_path: &str) -> &str {
+    let mut elements = import_path.rsplit('/');
+    let last = elements.next().unwrap_or_default();
+    if is_major_version(last) { elements.next().unwrap_or(last) } else { last }
 }
 
 fn is_major_version(element: &str) -> bool {

@@ -1,20 +1,18 @@
 //! `runtime/go/packages.txt`: which of a standard package's own files we compile.
 
+use super::list::Listed;
 use crate::error::{Error, Result};
 
 pub struct Rules(Vec<Rule>);
 
 struct Rule {
-    /// An import path, which may end in `/...`.
-    pattern: &'static str,
+    import_path: &'static str,
     action: Action,
-    operands: Vec<&'static str>,
+    files: Vec<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    /// Choose the files with these extra build tags.
-    Tags,
+enum Action {
     Drop,
     /// Use files that their build constraints exclude.
     Add,
@@ -29,45 +27,45 @@ impl Rules {
         rules.collect::<Result<_>>().map(Self)
     }
 
-    pub fn mention(&self, path: &str) -> bool {
-        self.0.iter().any(|rule| rule.matches(path))
-    }
-
-    /// The tags or file names that the rules give for a package.
-    pub fn operands(&self, path: &str, action: Action) -> Vec<String> {
-        let rules = self.0.iter().filter(|rule| rule.action == action && rule.matches(path));
-        rules.flat_map(|rule| &rule.operands).map(|operand| operand.to_string()).collect()
+    /// Changes the files of a standard package. Returns whether its imports may have changed with them.
+    pub fn apply(&self, package: &mut Listed) -> bool {
+        let stock = package.go_files.clone();
+        for rule in self.0.iter().filter(|rule| package.standard && rule.import_path == package.import_path) {
+            for files in [&mut package.go_files, &mut package.s_files] {
+                files.retain(|file| !rule.files.contains(&&**file));
+            }
+            if rule.action == Action::Add {
+                package.go_files.extend(rule.files.iter().map(|file| file.to_string()));
+                package.go_files.sort_by_key(|file| (file.ends_with("_test.go"), file.clone()));
+            }
+        }
+        package.go_files != stock
     }
 }
 
 impl Rule {
     fn parse(line: &'static str) -> Option<Self> {
-        let mut words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
-        let pattern = words.next()?;
+        let mut words = line.split_whitespace();
+        let import_path = words.next()?;
         let action = match words.next()? {
-            "tags" => Action::Tags,
             "drop" => Action::Drop,
             "add" => Action::Add,
             _ => return None,
         };
-        Some(Self { pattern, action, operands: words.collect() })
-    }
-
-    fn matches(&self, path: &str) -> bool {
-        match self.pattern.strip_suffix("/...") {
-            Some(root) => path.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')),
-            None => path == self.pattern,
-        }
+        Some(Self { import_path, action, files: words.collect() })
     }
 }
 
 #[test]
-fn rules_apply_to_a_package_or_a_tree() {
-    let rules = Rules::parse("# why\ncrypto/... tags purego,x # more\n\nmath drop a.go b.go\n").unwrap();
-    assert_eq!(rules.operands("crypto", Action::Tags), ["purego", "x"]);
-    assert_eq!(rules.operands("crypto/aes", Action::Tags), ["purego", "x"]);
-    assert_eq!(rules.operands("math", Action::Drop), ["a.go", "b.go"]);
-    assert!(rules.operands("math", Action::Add).is_empty());
-    assert!(!rules.mention("cryptography") && !rules.mention("math/big"));
+fn rules_change_the_files_of_one_package() {
+    let rules = Rules::parse("# why\nmath drop c.go c.s # more\n\nmath add a.go\nsort drop c.s\n").unwrap();
+    let after_rules = |path: &str| {
+        let (go_files, s_files) = (vec!["b.go".into(), "c.go".into()], vec!["c.s".into()]);
+        let mut package = Listed { import_path: path.into(), standard: true, go_files, s_files, ..Listed::default() };
+        (rules.apply(&mut package), [package.go_files, package.s_files].concat().join(" "))
+    };
+    assert_eq!(after_rules("math"), (true, "a.go b.go".into()));
+    assert_eq!(after_rules("sort"), (false, "b.go c.go".into()));
+    assert_eq!(after_rules("math/big"), (false, "b.go c.go c.s".into()));
     assert!(Rules::parse("math remove a.go").is_err());
 }

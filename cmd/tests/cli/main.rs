@@ -3,11 +3,13 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod assembly;
 mod errors;
 mod outputs;
 mod packages;
 mod rebuilds;
 mod surroundings;
+mod testing;
 
 use std::{
     fs,

@@ -147,21 +147,6 @@ fn packages_are_initialized_by_name_once_ready() {
 }
 
 #[test]
-fn assembly_gives_way_to_its_fallback() {
-    let assembly = ("one_amd64.s", "//go:build !purego\n\nTEXT ·one(SB),4,$0-8\n\tRET\n");
-    let project = Project::new(&[
-        GO_MOD,
-        assembly,
-        ("main.go", "package main\nfunc main() { println(one()) }\n"),
-        ("fast.go", "//go:build !purego\n\npackage main\nfunc one() int\n"),
-        ("slow.go", "//go:build purego\n\npackage main\nfunc one() int { return 1 }\n"),
-    ]);
-    assert_eq!(project.succeeds(&["run", "."]), "1\n");
-    project.write(assembly.0, "TEXT ·one(SB),4,$0-8\n\tRET\n");
-    assert_contains(&project.fails(&["build"]), "./one_amd64.s:1:1: llgo-rs does not support Go assembly");
-}
-
-#[test]
 fn run_takes_files_and_passes_arguments_on() {
     let main = "package main\nimport \"os\"\n\
                 func main() { for _, a := range os.Args[1:] { print(a, separator) }; os.Exit(len(os.Args) - 1) }\n";

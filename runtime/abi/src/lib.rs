@@ -6,8 +6,12 @@ extern crate alloc;
 
 mod entry_points;
 pub mod pctab;
+#[cfg(feature = "write")]
+mod stack_check;
 
 pub use entry_points::{Effect, RuntimeFn, Word};
+#[cfg(feature = "write")]
+pub use stack_check::stack_check;
 
 /// The start of each thread's block. On linux/amd64 the GS base points at it.
 #[repr(C)]
@@ -19,6 +23,8 @@ pub struct ThreadHeader {
     pub goroutine: *mut GoroutineHeader,
     /// Added to the address of a [`Shape`], gives this thread's [`Cursor`] for it.
     pub cursor_bias: usize,
+    /// While Go assembly runs, the frame pointer of the thunk that called it.
+    pub assembly_thunk_frame: usize,
 }
 
 /// The start of each goroutine's record.

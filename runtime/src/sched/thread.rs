@@ -131,7 +131,13 @@ impl Thread {
         let goroutine = this.wrapping_byte_add(offset_of!(Self, scheduler)).cast();
         let more_stack = arch::more_stack as *const () as usize;
         Self {
-            header: UnsafeCell::new(ThreadHeader { stack_limit: 0, more_stack, goroutine, cursor_bias: 0 }),
+            header: UnsafeCell::new(ThreadHeader {
+                stack_limit: 0,
+                more_stack,
+                goroutine,
+                cursor_bias: 0,
+                assembly_thunk_frame: 0,
+            }),
             this,
             processor: Cell::new(None),
             cursors: Cell::new(core::ptr::null()),

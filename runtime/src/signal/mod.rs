@@ -4,6 +4,7 @@
 //! lock unless the program is dying, and changes a goroutine's course only where that is Go code.
 
 mod all_threads;
+mod assembly;
 mod fork;
 mod notify;
 
@@ -96,6 +97,7 @@ fn redirect_fault(number: u32, info: &Info, interrupted: &mut Interrupted) -> bo
     if !is_on_goroutine_stack || !(is_nil || sched::current().panics_on_fault.get()) {
         return false;
     }
+    assembly::restore_frame_pointer(interrupted);
     interrupted.set_arguments([number as usize, info.code as usize, info.address, pc, faulted as *const () as usize]);
     let entry = arch::faulted_entry as *const () as usize;
     if pc < NIL_PAGE_BYTES {
@@ -108,7 +110,8 @@ fn redirect_fault(number: u32, info: &Info, interrupted: &mut Interrupted) -> bo
     true
 }
 
-fn die(description: &str, info: &Info, interrupted: &Interrupted) -> ! {
+fn die(description: &str, info: &Info, interrupted: &mut Interrupted) -> ! {
+    assembly::restore_frame_pointer(interrupted);
     // The signal stack serves as the system stack from here on.
     thread::current().on_system_stack.set(true);
     let (pc, code, address) = (interrupted.pc(), info.code, info.address);

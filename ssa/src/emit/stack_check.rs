@@ -13,7 +13,7 @@ use inkwell::llvm_sys::core::{
 use inkwell::llvm_sys::prelude::LLVMDiagnosticInfoRef;
 use inkwell::module::Module;
 use inkwell::targets::FileType;
-use llgo_abi::{FunctionPrefix, RuntimeFn, STACK_CHECK_BYTES, ThreadHeader, UNCHECKED_FRAME_BYTES};
+use llgo_abi::{FunctionPrefix, RuntimeFn, UNCHECKED_FRAME_BYTES};
 use object::{Object, ObjectSection, ObjectSymbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ffi::{CStr, c_void};
@@ -75,16 +75,9 @@ fn add_check<'p>(llvm: Llvm<'p>, function: Val<'p>) {
     let on_stack = floats.len().saturating_sub(FLOAT_ARGUMENT_REGISTERS)
         + integers.len().saturating_sub(INTEGER_ARGUMENT_REGISTERS);
 
-    let thread_field = |offset: usize| (offset as u32).to_le_bytes();
-    let call_more_stack = [[0x65, 0xff, 0x14, 0x25], thread_field(offset_of!(ThreadHeader, more_stack))].concat();
-    let prefix = [&[0; 4], &(on_stack as u32 * 8).to_le_bytes(), &call_more_stack[..]].concat();
-    let back = -((STACK_CHECK_BYTES + call_more_stack.len()) as i8) as u8;
-    let lea_frame_end = [0x4c, 0x8d, 0x9c, 0x24, 0, 0, 0, 0];
-    let compare = [0x65, 0x4c, 0x3b, 0x1c, 0x25];
-    let check =
-        [&lea_frame_end[..], &compare, &thread_field(offset_of!(ThreadHeader, stack_limit)), &[0x76, back]].concat();
-    debug_assert_eq!((prefix.len(), check.len()), (size_of::<FunctionPrefix>(), STACK_CHECK_BYTES));
-    function.set_preamble(llvm.string(&prefix), llvm.string(&check));
+    let code = llgo_abi::stack_check(0, on_stack as u32 * 8);
+    let (prefix, check) = code.split_at(size_of::<FunctionPrefix>());
+    function.set_preamble(llvm.string(prefix), llvm.string(check));
 }
 
 fn generate_with_frame_sizes(program: &Program, module: &Module) -> Result<(Vec<u8>, FxHashMap<String, u64>), Error> {

@@ -1,6 +1,5 @@
-//! What this processor can do beyond SSE2, and the instructions with which the library asks.
+//! What this processor can do beyond SSE2.
 
-use crate::go::assembly_function;
 use core::arch::naked_asm;
 use core::arch::x86_64::{__cpuid, __cpuid_count, _xgetbv};
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -33,33 +32,6 @@ pub extern "C" fn detect() {
         (FMA, saves_avx && basic & FUSED_MULTIPLY_ADD != 0),
     ];
     FEATURES.store(features.iter().map(|&(bit, is_present)| if is_present { bit } else { 0 }).sum(), Relaxed);
-}
-
-/// Defines the two queries for one of the library's `cpu` packages. `cpuid` has four results.
-macro_rules! queries {
-    ($package:literal) => {
-        assembly_function!(
-            concat!($package, ".cpuid"),
-            "push rbx",
-            "mov eax, edi",
-            "mov ecx, esi",
-            "cpuid",
-            "mov r8d, edx",
-            "mov edx, ebx",
-            "pop rbx",
-            "ret",
-        );
-        assembly_function!(concat!($package, ".xgetbv"), "xor ecx, ecx", "xgetbv", "ret");
-    };
-}
-
-queries!("internal/cpu");
-queries!("vendor/golang.org/x/sys/cpu");
-
-/// The level of `GOAMD64` that compiled code takes for granted.
-#[unsafe(export_name = "internal/cpu.getGOAMD64level")]
-extern "C" fn assumed_level() -> i32 {
-    1
 }
 
 #[unsafe(naked)]

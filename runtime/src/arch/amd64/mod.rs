@@ -18,7 +18,6 @@ use llgo_abi::Closure;
 pub mod bytes;
 pub mod cpu;
 pub mod dynamic_call;
-mod exp;
 pub mod resume;
 mod system_call;
 

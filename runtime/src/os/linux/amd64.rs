@@ -73,6 +73,10 @@ impl Interrupted {
         self.rbp as *const FrameRecord
     }
 
+    pub fn set_frame_pointer(&mut self, frame: usize) {
+        self.rbp = frame;
+    }
+
     pub fn jump(&mut self, target: usize) {
         self.rip = target;
     }

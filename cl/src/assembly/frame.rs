@@ -1,0 +1,87 @@
+//! Where a function's arguments and results are in ABI0's frame, and where in our calling convention.
+
+use super::encoder::Register;
+use llgo_abi::RESULT_REGISTERS;
+use llgo_ssa::types::{ScalarKind, TypeId, Types, WORD};
+
+const INTEGER_ARGUMENTS: [Register; 6] =
+    [Register::RDI, Register::RSI, Register::RDX, Register::RCX, Register::R8, Register::R9];
+const FLOAT_ARGUMENTS: u8 = 8;
+const INTEGER_RESULTS: [Register; RESULT_REGISTERS] = [Register::RAX, Register::RDX, Register::RCX, Register::R8];
+
+/// ABI0 lays the arguments out like a struct, and from the next whole word on the results like another.
+pub struct Frame {
+    pub arguments: Vec<Argument>,
+    pub results: Results,
+    pub bytes: u64,
+    /// What the arguments that find no register take in our convention.
+    pub stack_argument_bytes: u64,
+}
+
+/// A scalar of an argument, or the address of an argument in memory.
+pub struct Argument {
+    pub offset: u64,
+    pub kind: ScalarKind,
+    /// The size of the value at `offset`, if we pass its address.
+    pub in_memory: Option<u64>,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy)]
+pub enum Place {
+    Register(Register),
+    /// An offset among the stack arguments.
+    Stack(u64),
+}
+
+pub enum Results {
+    Registers(Vec<(u64, ScalarKind, Register)>),
+    Memory { offset: u64, bytes: u64 },
+}
+
+/// Hands out the registers of each class in order.
+struct Registers {
+    integers: std::slice::Iter<'static, Register>,
+    floats: std::ops::Range<u8>,
+}
+
+impl Registers {
+    fn take(&mut self, kind: ScalarKind) -> Option<Register> {
+        match kind {
+            ScalarKind::Float { .. } => self.floats.next().map(Register::Float),
+            _ => self.integers.next().copied(),
+        }
+    }
+}
+
+impl Frame {
+    pub fn new(types: &Types, func_type: TypeId) -> Self {
+        let signature = types.signature(func_type);
+        let mut registers = Registers { integers: INTEGER_ARGUMENTS.iter(), floats: 0..FLOAT_ARGUMENTS };
+        let (mut arguments, mut stack_argument_bytes) = (Vec::new(), 0);
+        let mut add = |offset, kind, in_memory| {
+            let place = registers.take(kind).map(Place::Register).unwrap_or_else(|| {
+                stack_argument_bytes += WORD;
+                Place::Stack(stack_argument_bytes - WORD)
+            });
+            arguments.push(Argument { offset, kind, in_memory, place });
+        };
+        let mut end = 0u64;
+        for layout in signature.params.iter().map(|&param| types.layout(param)) {
+            let start = end.next_multiple_of(layout.align);
+            match &layout.scalars {
+                Some(scalars) => scalars.iter().for_each(|scalar| add(start + scalar.offset, scalar.kind, None)),
+                None => add(start, ScalarKind::Pointer, Some(layout.size)),
+            }
+            end = start + layout.size;
+        }
+
+        let (offset, layout) = (end.next_multiple_of(WORD), types.layout(types.tuple(&signature.results)));
+        let mut registers = Registers { integers: INTEGER_RESULTS.iter(), floats: 0..RESULT_REGISTERS as u8 };
+        let in_registers = layout.scalars.as_ref().and_then(|scalars| {
+            scalars.iter().map(|part| Some((offset + part.offset, part.kind, registers.take(part.kind)?))).collect()
+        });
+        let results = in_registers.map_or(Results::Memory { offset, bytes: layout.size }, Results::Registers);
+        Self { arguments, results, bytes: offset + layout.size, stack_argument_bytes }
+    }
+}
