@@ -28,8 +28,8 @@ const LLVM_IR_KINDS: [&str; 2] = ["ll", "unoptimized.ll"];
 pub struct Interface {
     pub exported: Exported,
     pub assembled: Option<Assembled>,
-    /// Covers everything that shapes the objects of the package's Go code.
-    pub key: Digest,
+    /// Covers all that the passes may look at.
+    key: Digest,
     pub record: Record,
     /// Covers the summaries of the package and of all that it imports.
     summaries_digest: Digest,
@@ -40,6 +40,8 @@ pub struct Interface {
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     summary: Digest,
+    /// The key of its [`Objects`]. It covers only what the passes left, so most changes to an import do not reach LLVM.
+    pub objects: Digest,
     /// The function that initializes the package, if it has anything to do.
     pub init_symbol: Option<Arc<str>>,
 }
@@ -112,23 +114,28 @@ impl Build<'_> {
         let imported: Vec<_> = package.imports.iter().map(|&id| self.interface(id).summaries_digest).collect();
         let key = Digest::of(&(COMPILER_IDENTITY, config.level as u8, exported.ssa_digest, variables, &imported));
 
-        let objects = Objects::at(cache, key);
         let is_whole = |record: &Record| {
+            let objects = Objects::at(cache, record.objects);
             let has_llvm_ir = config.llvm_folder.is_none() || objects.llvm_ir.iter().all(Entry::exists);
             has_llvm_ir && objects.exist() && cache.entry(record.summary, SUMMARY).exists()
         };
         let (record, summary, ssa) = match self.record_entry(key).load().filter(is_whole) {
-            Some(record) => {
-                self.copy_llvm_ir(id, &objects)?;
-                (record, OnceLock::new(), None)
-            }
+            Some(record) => (record, OnceLock::new(), None),
             None => {
                 let (summary, ssa) = self.run_passes(id, &exported, variables)?;
-                let init_symbol = summary.init_symbol.clone().filter(|_| summary.needs_init);
-                let record = Record { summary: cache.insert(SUMMARY, &codec::encode(&summary))?, init_symbol };
-                (record, OnceLock::from(Ok(summary)), Some(ssa))
+                let record = Record {
+                    summary: cache.insert(SUMMARY, &codec::encode(&summary))?,
+                    objects: Digest::of(&(COMPILER_IDENTITY, config.level as u8, &ssa)),
+                    init_symbol: summary.init_symbol.clone().filter(|_| summary.needs_init),
+                };
+                let ssa =
+                    if is_whole(&record) { self.record_entry(key).store(&record).map(|()| None)? } else { Some(ssa) };
+                (record, OnceLock::from(Ok(summary)), ssa)
             }
         };
+        if ssa.is_none() {
+            self.copy_llvm_ir(id, &Objects::at(cache, record.objects))?;
+        }
         let summaries_digest = Digest::of(&(record.summary, imported));
         Ok((Interface { exported, assembled, key, record, summaries_digest, summary }, ssa))
     }
@@ -143,9 +150,6 @@ impl Build<'_> {
         exported: &Exported,
         variables: Option<&Variables>,
     ) -> Result<(Summary, ir::Package)> {
-        if self.session.config.print_packages {
-            eprintln!("{}", self.graph[id].import_path());
-        }
         let mut ssa = decode(&exported.ssa)?;
         if let Some(variables) = variables {
             variables.mark(&mut ssa);
@@ -160,10 +164,13 @@ impl Build<'_> {
 
     pub(super) fn back(&self, id: PackageId, ssa: &ir::Package) -> Result<()> {
         let (config, interface) = (&self.session.config, self.interface(id));
+        if config.print_packages {
+            eprintln!("{}", self.graph[id].import_path());
+        }
         let options =
             lower::Options { level: config.level, emit_ir: config.llvm_folder.is_some(), verify: config.verify };
         let compiled = lower::compile(ssa, &options).map_err(|error| Error::Source(error.to_string()))?;
-        let objects = Objects::at(&self.session.cache, interface.key);
+        let objects = Objects::at(&self.session.cache, interface.record.objects);
         objects.write(&compiled)?;
         self.record_entry(interface.key).store(&interface.record)?;
         self.copy_llvm_ir(id, &objects)

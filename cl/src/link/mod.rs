@@ -33,7 +33,7 @@ impl Build<'_> {
         let session = self.session;
         let runtime = self.graph.runtime.expect("a graph with a command has the runtime");
         let packages = self.graph.closure(&[main, runtime]);
-        let mut keys: Vec<_> = packages.iter().map(|&id| self.interface(id).key).collect();
+        let mut keys: Vec<_> = packages.iter().map(|&id| self.interface(id).record.objects).collect();
         keys.push(self.compile_program(main, runtime, &packages)?);
         let compiled =
             keys.iter().map(|&key| Objects::at(&session.cache, key)).flat_map(|objects| [objects.code, objects.tables]);

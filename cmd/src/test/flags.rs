@@ -4,13 +4,26 @@ use std::{ffi::OsString, time::Duration};
 
 /// The flags that go to the test program as `-test.NAME`.
 const SWITCHES: [&str; 6] = ["artifacts", "benchmem", "failfast", "fullpath", "short", "v"];
-const WITH_VALUES: [&str; 11] =
-    ["bench", "benchtime", "count", "cpu", "list", "outputdir", "parallel", "run", "shuffle", "skip", "timeout"];
+const WITH_VALUES: [&str; 13] = [
+    "bench",
+    "benchtime",
+    "count",
+    "cpu",
+    "list",
+    "memprofile",
+    "memprofilerate",
+    "outputdir",
+    "parallel",
+    "run",
+    "shuffle",
+    "skip",
+    "timeout",
+];
 
 /// The rest of the flags of `go test`.
 const UNSUPPORTED: &str = "C a asan asmflags blockprofile blockprofilerate buildmode buildvcs compiler cover covermode \
     coverpkg coverprofile cpuprofile exec fuzz fuzzminimizetime fuzztime gccgoflags gcflags installsuffix ldflags \
-    linkshared memprofile memprofilerate mod modcacherw modfile msan mutexprofile mutexprofilefraction n overlay pgo \
+    linkshared mod modcacherw modfile msan mutexprofile mutexprofilefraction n overlay pgo \
     pkgdir race toolexec trace trimpath vet work";
 
 pub fn help() -> String {

@@ -46,7 +46,8 @@ impl Reporter {
             arguments.push("-test.v=test2json".into());
         }
         // The tests run in another folder.
-        if let Some(folder) = given.value("outputdir").or(given.is_on("artifacts").then_some(".")) {
+        let writes_files = given.is_on("artifacts") || given.value("memprofile").is_some();
+        if let Some(folder) = given.value("outputdir").or(writes_files.then_some(".")) {
             let mut flag = OsString::from("-test.outputdir=");
             flag.push(std::path::absolute(folder).map_err(|source| Error::File { path: folder.into(), source })?);
             given.0.retain(|argument| !argument.as_encoded_bytes().starts_with(b"-test.outputdir="));

@@ -15,6 +15,10 @@ fn only_what_changed_is_rebuilt() {
     project.write("lib/lib.go", &library("println(2)"));
     assert_eq!(project.succeeds(&["build", "-v"]), "example.com/app/lib\n");
     assert_eq!(project.output_of("app"), "2\n");
+
+    // Its export data and summary change, but not the code of its importer.
+    project.write("lib/more.go", "package lib\nfunc Unused() {}\n");
+    assert_eq!(project.succeeds(&["build", "-v"]), "example.com/app/lib\n");
 }
 
 #[test]
