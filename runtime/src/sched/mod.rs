@@ -28,6 +28,7 @@ pub(crate) mod processor;
 pub(crate) mod registry;
 mod run_queue;
 pub(crate) mod spawn;
+mod spinning;
 mod steal;
 mod switch;
 pub mod syscall;

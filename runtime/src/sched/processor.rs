@@ -1,7 +1,7 @@
 //! Processors: the right to run Go code, and everything that is kept for each to avoid locks.
 
 use super::goroutine::{Goroutine, List};
-use super::{idle, pinning::Contention, run_queue::RunQueue, thread::Thread};
+use super::{idle, run_queue::RunQueue, spinning::Contention, thread::Thread};
 use crate::heap::{self, Cursors};
 use crate::{os, pool::LocalPool, stack, stack::on_system_stack};
 use alloc::boxed::Box;

@@ -11,8 +11,8 @@ use crate::time::{self, timer};
 
 /// A queue this long is worth sharing however fast it moves.
 pub const LONG_BACKLOG: usize = 32;
-/// How long a thief watches, and how long it pauses between rounds.
-const WATCH_NANOS: i64 = 3_000;
+/// How long a thief watches.
+const WATCH_NANOS: i64 = 2_000;
 /// With this many switches in that time, an owner runs its goroutines sooner than a thief could.
 const QUICK_SWITCHES: u32 = 2;
 /// Stolen goroutines that keep the thief busy for less than this cost their victim more than they save it.
@@ -20,7 +20,9 @@ const WORTHWHILE_NANOS: i64 = 3_000;
 /// After this many such thefts in a row, the thief takes a rest after each.
 const WASTED_THEFTS: u32 = 2;
 /// Searching this long costs about what going to sleep and being woken does.
-const ROUNDS: usize = 4;
+const SEARCH_NANOS: i64 = 15_000;
+/// The pause between rounds. Each look takes a cache line from every other processor.
+const PAUSE_NANOS: i64 = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Search {
@@ -31,17 +33,10 @@ pub enum Search {
     Nothing,
 }
 
-fn spin(nanos: i64) {
-    let until = time::nanotime() + nanos;
-    while time::nanotime() < until {
-        core::hint::spin_loop();
-    }
-}
-
 fn try_victim(thief: &Processor, victim: &Processor) -> Search {
     if victim.backlog() < LONG_BACKLOG {
         let before = victim.switches.get();
-        spin(WATCH_NANOS);
+        time::spin(WATCH_NANOS, || false);
         if victim.switches.get().wrapping_sub(before) >= QUICK_SWITCHES {
             return Search::QuickHandOffs;
         }
@@ -66,7 +61,7 @@ pub fn search(thief: &Processor) -> Search {
     if stolen_at != 0 && wasted >= WASTED_THEFTS {
         return Search::QuickHandOffs;
     }
-    for _ in 0..ROUNDS {
+    while time::nanotime() - now < SEARCH_NANOS {
         timer::run_due(None);
         if thief.has_work() || idle::has_global_work() {
             return Search::Found;
@@ -85,7 +80,7 @@ pub fn search(thief: &Processor) -> Search {
         if result != Search::Nothing || idle::is_stopping() || idle::busy_processors() <= 1 {
             return result;
         }
-        spin(WATCH_NANOS);
+        time::spin(PAUSE_NANOS, || false);
     }
     Search::Nothing
 }

@@ -29,3 +29,11 @@ pub fn nanotime() -> i64 {
 pub fn since_start() -> i64 {
     nanotime() - START.load(Relaxed)
 }
+
+/// Keeps the CPU for `nanos`, or until `is_over`.
+pub(crate) fn spin(nanos: i64, is_over: impl Fn() -> bool) {
+    let until = nanotime() + nanos;
+    while nanotime() < until && !is_over() {
+        core::hint::spin_loop();
+    }
+}
