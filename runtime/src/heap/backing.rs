@@ -72,6 +72,9 @@ pub(super) unsafe fn choose_pages(mut range: Range<usize>) {
         range.start += HUGE_PAGE_BYTES;
     }
     TO_JOIN.lock().extend(range.step_by(HUGE_PAGE_BYTES));
+    if offset >= SMALL_HEAP_BYTES {
+        call_thread();
+    }
 }
 
 fn has_spare_cpu() -> bool {
@@ -81,14 +84,15 @@ fn has_spare_cpu() -> bool {
 /// Says that a committed range of the heap is about to be used. Call it on the system stack.
 pub(super) fn expect_use(range: Range<usize>) {
     let (start, end) = (range.start.next_multiple_of(HUGE_PAGE_BYTES), range.end / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES);
-    let is_wanted = start < end && end != END.load(Relaxed) && has_spare_cpu();
-    if is_wanted {
+    if start < end && end != END.load(Relaxed) && has_spare_cpu() {
         START.store(start, Relaxed);
         END.store(end, Release);
+        call_thread();
     }
-    if is_wanted || REQUESTS.load(Relaxed) == 0 {
-        if REQUESTS.fetch_add(1, Release) == 0 { thread::start_service(run) } else { futex_wake_all(&REQUESTS) }
-    }
+}
+
+fn call_thread() {
+    if REQUESTS.fetch_add(1, Release) == 0 { thread::start_service(run) } else { futex_wake_all(&REQUESTS) }
 }
 
 /// Joins one stretch, if it is all in use. Returns when to join the next.
