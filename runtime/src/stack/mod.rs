@@ -23,7 +23,7 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use llgo_abi::{FunctionPrefix, UNCHECKED_FRAME_BYTES};
 
 /// What a chain of Rust functions entered from Go may take of a goroutine's stack, counting its
-/// calls into this crate's allocator and scheduler, which take up to 256 bytes.
+/// calls into this crate's allocator and scheduler, which take up to 480 bytes. A test of llgo-rs checks it.
 pub const RUST_BUDGET: usize = 768;
 
 /// The worst case is a Go function without a check that calls Rust, which calls Go, whose check fails.
