@@ -58,6 +58,7 @@ pub fn run(package: &mut ir::Package, dependencies: &dyn Summaries, level: OptLe
     let bodies = summary::export_bodies(&mut unit);
 
     static_init::run(&mut unit);
+    unit.edit_all(static_init::literals::run);
     unit.edit_all(idioms::run);
     for group in callees_first(unit.package) {
         escape::run(&mut unit, &group);

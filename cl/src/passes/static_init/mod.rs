@@ -7,6 +7,7 @@
 //! - A package variable's initializer comes before its uses, by Go's order of initialization.
 //!   Code that was inlined from a function has no such promise.
 
+pub mod literals;
 mod memory;
 
 use super::registers::{Edits, Site};
@@ -56,6 +57,38 @@ fn address_pieces(address: Address) -> Pieces {
     vec![(0, WORD, Datum::Address(address.global, address.offset))]
 }
 
+fn constant_pieces(package: &ir::Package, body: &Body, value: &Value) -> Option<Pieces> {
+    match value {
+        Value::Reg(_) => None,
+        Value::Global(global) => Some(address_pieces(Address { global: *global, offset: 0 })),
+        Value::Const(_, Const::Zero | Const::Int(0) | Const::Bool(false)) => Some(Pieces::new()),
+        _ => Some(vec![(0, package.types.size_of(package.type_of(body, value)), Datum::Value(value.clone()))]),
+    }
+}
+
+fn pointed_type(package: &ir::Package, body: &Body, value: &Value) -> Option<TypeId> {
+    let TypeKind::Pointer(target) = package.types.structure(package.type_of(body, value)) else { return None };
+    Some(*target)
+}
+
+/// What the address of a field, or of an array's element at a constant index, adds to its operand.
+fn member_offset(package: &ir::Package, body: &Body, instr: &Instr) -> Option<u64> {
+    let index = match instr.op {
+        Op::FieldAddr(index) => index.into(),
+        Op::IndexAddr => instr.args[1].int()?,
+        _ => return None,
+    };
+    let whole = pointed_type(package, body, &instr.args[0])?;
+    (index < package.types.member_count(whole)).then(|| package.types.member(whole, index).1)
+}
+
+fn add_global(package: &mut ir::Package, ty: TypeId, data: Vec<(u64, Datum)>) -> GlobalId {
+    let global = GlobalId::new(package.globals.len());
+    let symbol = format!("{}.static·{}", package.path, global.0).into();
+    package.globals.push(ir::Global { symbol, ty, linkage: Linkage::Private, data });
+    global
+}
+
 fn shifted(pieces: Pieces, by: u64) -> impl Iterator<Item = (u64, u64, Datum)> {
     pieces.into_iter().map(move |(offset, size, datum)| (offset + by, size, datum))
 }
@@ -66,12 +99,7 @@ impl Folder<'_> {
     }
 
     fn pieces(&self, value: &Value) -> Option<Pieces> {
-        match value {
-            Value::Reg(reg) => self.known.get(reg).cloned(),
-            Value::Global(global) => Some(address_pieces(Address { global: *global, offset: 0 })),
-            Value::Const(_, Const::Zero | Const::Int(0) | Const::Bool(false)) => Some(Pieces::new()),
-            _ => Some(vec![(0, self.package.types.size_of(self.ty(value)), Datum::Value(value.clone()))]),
-        }
+        value.reg().map_or_else(|| constant_pieces(self.package, self.body, value), |reg| self.known.get(&reg).cloned())
     }
 
     fn address(&self, value: &Value) -> Option<Address> {
@@ -90,14 +118,7 @@ impl Folder<'_> {
 
     fn new_variable(&mut self, ty: TypeId) -> Option<Address> {
         let fits = self.package.types.size_of(ty) <= MAX_OBJECT_BYTES;
-        fits.then(|| Address { global: self.add_global(ty, Vec::new()), offset: 0 })
-    }
-
-    fn add_global(&mut self, ty: TypeId, data: Vec<(u64, Datum)>) -> GlobalId {
-        let global = GlobalId::new(self.package.globals.len());
-        let symbol = format!("{}.static·{}", self.package.path, global.0).into();
-        self.package.globals.push(ir::Global { symbol, ty, linkage: Linkage::Private, data });
-        global
+        fits.then(|| Address { global: add_global(self.package, ty, Vec::new()), offset: 0 })
     }
 
     /// Freezes the allocations whose addresses are in `value`.
@@ -144,16 +165,11 @@ impl Folder<'_> {
         let (types, args, ty) = (&self.package.types, &instr.args[..], self.body.registers[result.index()]);
         Some(match instr.op {
             Op::Alloc => address_pieces(self.new_variable(types.elem(ty))?),
-            Op::FieldAddr(index) => address_pieces(
-                self.address(&args[0])?.plus(types.offset_of(types.elem(self.ty(&args[0])), index as usize)),
-            ),
-            Op::IndexAddr => {
-                let (array, index) = (self.pointed_array(&args[0])?, args[1].int()?);
-                (index < types.member_count(array)).then_some(())?;
-                address_pieces(self.address(&args[0])?.plus(types.member(array, index).1))
+            Op::FieldAddr(_) | Op::IndexAddr => {
+                address_pieces(self.address(&args[0])?.plus(member_offset(self.package, self.body, instr)?))
             }
             Op::Slice { low: false, high: false, max: false } => {
-                let length = types.member_count(self.pointed_array(&args[0])?);
+                let length = types.member_count(pointed_type(self.package, self.body, &args[0])?);
                 let count = self.pieces(&Value::Const(TypeId::INT, Const::Int(length)))?;
                 let data = address_pieces(self.address(&args[0])?);
                 data.into_iter().chain(shifted(count.clone(), WORD)).chain(shifted(count, 2 * WORD)).collect()
@@ -185,11 +201,6 @@ impl Folder<'_> {
             }
             _ => return None,
         })
-    }
-
-    fn pointed_array(&self, value: &Value) -> Option<TypeId> {
-        let TypeKind::Pointer(array) = self.package.types.structure(self.ty(value)) else { return None };
-        Some(*array)
     }
 
     /// Writes the data, and returns the edits that remove what was folded. A folded result that
@@ -229,7 +240,8 @@ impl Folder<'_> {
                 build(result, Op::Convert, &[Value::Reg(moved)]),
             ];
         }
-        let global = self.add_global(ty, value.into_iter().map(|(offset, _, datum)| (offset, datum)).collect());
+        let global =
+            add_global(self.package, ty, value.into_iter().map(|(offset, _, datum)| (offset, datum)).collect());
         vec![build(result, Op::Load, &[Value::Global(global)])]
     }
 }
