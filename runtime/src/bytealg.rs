@@ -11,7 +11,7 @@ fn position(found: Option<usize>) -> isize {
 
 /// Negative, zero or positive, by the first byte that differs.
 #[cfg_attr(feature = "freestanding", unsafe(export_name = "memcmp"))]
-#[inline]
+#[cfg_attr(not(feature = "freestanding"), inline)]
 unsafe extern "C" fn compare_memory(left: *const u8, right: *const u8, len: usize) -> i32 {
     // SAFETY: the caller vouches for `len` bytes on each side.
     unsafe { bytes::mismatch(left, right, len).map_or(0, |at| i32::from(*left.add(at)) - i32::from(*right.add(at))) }
