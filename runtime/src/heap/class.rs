@@ -10,7 +10,7 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use llgo_abi::Shape;
 
 /// The smallest leaves 1.7 KiB above the reserve, and with its goroutine's record takes 1.3 times what gc needs.
-pub const STACK_SLOT_BYTES: [usize; 3] = [3 << 10, (8 << 10) + 320, (32 << 10) + 320];
+pub const STACK_SLOT_BYTES: [usize; 4] = [3 << 10, (8 << 10) + 320, (16 << 10) + 320, (32 << 10) + 320];
 
 pub const FIRST_PLAIN: usize = 0;
 pub const FIRST_HEADED: usize = FIRST_PLAIN + SIZES.len();

@@ -11,16 +11,16 @@ use crate::{heap, os};
 use core::cell::Cell;
 use core::ops::Range;
 
-/// Each is about four times the last. The small ones are not powers of two, or the tops of all stacks
-/// would compete for the same few sets of the cache.
-const SIZES: [usize; 10] = {
-    let [first, second, third] = heap::STACK_SLOT_BYTES;
-    [first, second, third, 128 << 10, 512 << 10, 2 << 20, 8 << 20, 32 << 20, 128 << 20, 512 << 20]
+/// They double through the sizes that thousands of a server's goroutines reach, and then grow faster. The small
+/// ones are not powers of two, or the tops of all stacks would compete for the same few sets of the cache.
+const SIZES: [usize; 12] = {
+    let [first, second, third, fourth] = heap::STACK_SLOT_BYTES;
+    [first, second, third, fourth, 64 << 10, 128 << 10, 512 << 10, 2 << 20, 8 << 20, 32 << 20, 128 << 20, 512 << 20]
 };
 /// Sizes below this index are kept for each processor.
 const LOCAL_SIZES: usize = heap::STACK_SLOT_BYTES.len();
 /// Growth stops here unless one frame needs more, to bound what a deep stack takes beyond its need.
-const LARGEST_STEP: usize = 7;
+const LARGEST_STEP: usize = 9;
 
 /// Like a C program's. Pages that it never touches cost nothing.
 const MAIN_BYTES: usize = 8 << 20;
@@ -108,7 +108,7 @@ impl Segment {
 #[inline]
 pub fn attach_first(goroutine: &Goroutine) {
     let size = match sched::rough_goroutine_count() {
-        ..=96 => 2,
+        ..=96 => 3,
         97..=1024 => 1,
         _ => 0,
     };
