@@ -65,7 +65,7 @@ func (facts *syntaxFacts) orderBlocks(fn *ssa.Function) [][]ssa.Instruction {
 			chain = append(chain, block.Instrs[phis:len(block.Instrs)-1]...)
 		}
 		block := first
-		for _, instr := range facts.inGcOrder(chain) {
+		for _, instr := range facts.withAddressesAtStores(facts.inGcOrder(chain)) {
 			if isPhi(instr) {
 				block = instr.Block()
 			} else {

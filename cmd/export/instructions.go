@@ -90,6 +90,10 @@ func (b *bodyWriter) writeValue(value ssa.Value) {
 			b.addMethodSet(v.X.Type())
 		}
 	case *ssa.TypeAssert:
+		if b.syntax.isNilCheck(v) {
+			b.emit(none, op(opCheckNotNil), v.X)
+			return
+		}
 		operand := b.syntax.assertedOperand(v)
 		define(op(opTypeAssert).int(b.typeID(v.AssertedType)).bool(v.CommaOk), operand)
 		b.describe(operand.Type())

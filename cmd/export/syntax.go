@@ -17,7 +17,9 @@ type syntaxFacts struct {
 	indexedCalls map[token.Pos]*ast.IndexExpr
 	// offsetPaths has, for each unsafe.Offsetof that depends on type parameters, the fields that lead to its operand.
 	offsetPaths map[token.Pos][]int
-	// assertsOnMethods has the type assertions whose operand is not an empty interface.
+	// targetParts has the selectors and indices on the left of parallel assignments.
+	targetParts map[token.Pos]bool
+	// assertsOnMethods has each type assertion, and tells whether its operand has methods.
 	assertsOnMethods map[token.Pos]bool
 }
 
@@ -27,6 +29,7 @@ func prepareSyntax(packages []*sourcePackage) *syntaxFacts {
 		steps:            map[token.Pos]step{},
 		indexedCalls:     map[token.Pos]*ast.IndexExpr{},
 		offsetPaths:      map[token.Pos][]int{},
+		targetParts:      map[token.Pos]bool{},
 		assertsOnMethods: map[token.Pos]bool{},
 	}
 	for _, p := range packages {
@@ -41,6 +44,8 @@ func prepareSyntax(packages []*sourcePackage) *syntaxFacts {
 					}
 				case *ast.CallExpr:
 					facts.skipMeasuredOperand(p.info, node)
+				case *ast.AssignStmt:
+					facts.noteTargets(node)
 				case *ast.StarExpr:
 					keepNewVariable(p.info, node)
 				case *ast.TypeAssertExpr:
@@ -82,6 +87,12 @@ func (facts *syntaxFacts) assertedOperand(assertion *ssa.TypeAssert) ssa.Value {
 		return widened.X
 	}
 	return assertion.X
+}
+
+// isNilCheck tells whether go/ssa made the assertion up, to check the receiver of a method value.
+func (facts *syntaxFacts) isNilCheck(assertion *ssa.TypeAssert) bool {
+	_, inSource := facts.assertsOnMethods[assertion.Pos()]
+	return !inSource && !assertion.CommaOk && len(*assertion.Referrers()) == 0
 }
 
 // keepNewVariable sends the pointer in *new(x) through unsafe.Pointer. Otherwise go/ssa would keep the

@@ -113,6 +113,7 @@ const (
 	opPanic
 	opPanicRangeState
 	opUnreachable
+	opCheckNotNil
 )
 
 // In these lists, the index of an element is its variant.

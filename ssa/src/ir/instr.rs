@@ -117,10 +117,10 @@ pub enum Op {
     /// Panics with an `internal/abi.RF_State`. It replaces the `Panic`s that go/ssa makes up for range-over-func.
     PanicRangeState(u8),
     Unreachable,
-
-    // The helper writes none of the rest: the Go-level passes do.
     /// `[pointer or interface]`.
     CheckNotNil,
+
+    // The helper writes none of the rest: the Go-level passes do.
     /// A `Load` whose place is not written to while the result is in use.
     Borrow,
     /// `[interface, value]`: `==` or `!=`, where comparing values of that type cannot panic.
