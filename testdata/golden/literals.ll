@@ -10,34 +10,19 @@ frame:
 entry:
   call void @llvm.memset.p0.i64(ptr align 1 %2, i8 0, i64 17, i1 false)
   call void @llvm.memmove.p0.p0.i64(ptr align 1 %2, ptr align 1 @"p.static\C2\B70", i64 17, i1 false)
-  %3 = getelementptr inbounds nuw i8, ptr %2, i64 1
-  %4 = getelementptr inbounds nuw i8, ptr %2, i64 2
-  %5 = getelementptr inbounds nuw i8, ptr %2, i64 3
-  %6 = getelementptr inbounds nuw i8, ptr %2, i64 4
-  %7 = getelementptr inbounds nuw i8, ptr %2, i64 5
-  %8 = getelementptr inbounds nuw i8, ptr %2, i64 6
-  %9 = getelementptr inbounds nuw i8, ptr %2, i64 7
-  %10 = getelementptr inbounds nuw i8, ptr %2, i64 8
-  %11 = getelementptr inbounds nuw i8, ptr %2, i64 9
-  %12 = getelementptr inbounds nuw i8, ptr %2, i64 10
-  %13 = getelementptr inbounds nuw i8, ptr %2, i64 11
-  %14 = getelementptr inbounds nuw i8, ptr %2, i64 12
-  %15 = getelementptr inbounds nuw i8, ptr %2, i64 13
-  %16 = getelementptr inbounds nuw i8, ptr %2, i64 14
-  %17 = getelementptr inbounds nuw i8, ptr %2, i64 15
-  %18 = getelementptr inbounds nuw i8, ptr %2, i64 16
-  store i8 %1, ptr %18, align 1, !tbaa !1
-  %19 = icmp ult i64 %0, 17
-  br i1 %19, label %ok, label %bounds
+  %3 = getelementptr inbounds nuw i8, ptr %2, i64 16
+  store i8 %1, ptr %3, align 1, !tbaa !1
+  %4 = icmp ult i64 %0, 17
+  br i1 %4, label %ok, label %bounds
 
 bounds:
   call swiftcc void @runtime.panicBounds(i64 %0, i64 17, i64 0)
   unreachable
 
 ok:
-  %20 = getelementptr inbounds nuw i8, ptr %2, i64 %0
-  %21 = load i8, ptr %20, align 1, !tbaa !1
-  ret i8 %21
+  %5 = getelementptr inbounds nuw i8, ptr %2, i64 %0
+  %6 = load i8, ptr %5, align 1, !tbaa !1
+  ret i8 %6
 }
 
 declare void @llvm.memset.p0.i64(ptr writeonly captures(none), i8, i64, i1 immarg) #1

@@ -9,6 +9,8 @@ use llgo_ssa::{BasicBlock, Builder, Expr, Function, Intrinsic, Place};
 
 /// A package initializer longer than this is mostly map literals, and not worth LLVM's time.
 const MAX_OPTIMIZED_INIT_INSTRUCTIONS: usize = 1000;
+/// Only tables have blocks with more stores and allocations than this.
+const MAX_WRITES_IN_BLOCK: usize = 256;
 /// How many earlier nil checks of a register are tried, so that a huge switch stays linear.
 const REMEMBERED_NIL_CHECKS: usize = 4;
 
@@ -74,7 +76,14 @@ impl<'p> Lowering<'_, 'p> {
         for id in self.cfg.order().to_vec() {
             self.current = id;
             self.b.set_block(self.blocks[id.index()]);
+            let mut writes = 0;
             for instr in &self.body.blocks[id.index()].instrs {
+                if matches!(instr.op, Op::Store | Op::Alloc | Op::MapUpdate) {
+                    writes += 1;
+                    if writes % MAX_WRITES_IN_BLOCK == 0 {
+                        self.b.split_block();
+                    }
+                }
                 let line = Some((instr.pos.file, instr.pos.line, instr.pos.inlined));
                 if std::mem::replace(&mut last_line, line) != line {
                     self.b.set_location(locations.of(&self.b, instr.pos));

@@ -5,7 +5,7 @@
 //! feed each other all see the old values.
 
 use super::Builder;
-use crate::llvm::Val;
+use crate::llvm::{Access, Val};
 use crate::types::TypeId;
 use crate::{BasicBlock, Expr, Place};
 
@@ -37,6 +37,14 @@ impl<'p> Builder<'_, 'p> {
 
     pub fn jump(&self, target: BasicBlock<'p>) {
         self.ir.jump(target.0);
+    }
+
+    /// Goes on in a new block that LLVM keeps apart. Several of its passes are quadratic in the length of a block.
+    pub fn split_block(&self) {
+        let (ty, next) = (self.llvm.void().function(&[]), self.new_block(c"rest"));
+        let touches_nothing = self.llvm.memory_attr(Access::None, Access::None, Access::None);
+        self.ir.jump_through(ty, ty.assembly("", ""), next).add_attrs(&[touches_nothing]);
+        self.ir.move_to(next);
     }
 
     /// go/ssa's `If`.

@@ -217,6 +217,14 @@ impl<'p> Emitter<'p> {
         unsafe { LLVMBuildBr(self.raw(), target.0) };
     }
 
+    /// A jump by way of assembly that has no other targets, so the two blocks are never joined.
+    pub fn jump_through(&self, ty: Ty<'p>, assembly: Val<'p>, target: Block<'p>) -> Val<'p> {
+        let (blocks, args, bundles) = (std::ptr::null_mut(), std::ptr::null_mut(), std::ptr::null_mut());
+        Val::new(unsafe {
+            LLVMBuildCallBr(self.raw(), ty.0, assembly.0, target.0, blocks, 0, args, 0, bundles, 0, NAMELESS)
+        })
+    }
+
     pub fn branch(&self, condition: Val<'p>, yes: Block<'p>, no: Block<'p>) -> Val<'p> {
         Val::new(unsafe { LLVMBuildCondBr(self.raw(), condition.0, yes.0, no.0) })
     }

@@ -66,6 +66,17 @@ fn constant_pieces(package: &ir::Package, body: &Body, value: &Value) -> Option<
     }
 }
 
+fn interface_pieces(package: &mut ir::Package, interface: TypeId, concrete: TypeId, mut value: Pieces) -> Pieces {
+    if !package.types.is_pointer_shaped(concrete) {
+        value = address_pieces(Address { global: add_global(package, concrete, data_of(value)), offset: 0 });
+    }
+    [(0, WORD, Datum::TypeWord { interface, concrete })].into_iter().chain(shifted(value, WORD)).collect()
+}
+
+fn data_of(value: Pieces) -> Vec<(u64, Datum)> {
+    value.into_iter().map(|(offset, _, datum)| (offset, datum)).collect()
+}
+
 fn pointed_type(package: &ir::Package, body: &Body, value: &Value) -> Option<TypeId> {
     let TypeKind::Pointer(target) = package.types.structure(package.type_of(body, value)) else { return None };
     Some(*target)
@@ -126,8 +137,9 @@ impl Folder<'_> {
         for (_, _, datum) in value {
             if let Datum::Address(global, _) = *datum
                 && global.index() >= self.declared
+                && let Some(object) = self.object(global)
             {
-                self.objects.entry(global).or_default().give_up();
+                object.give_up();
             }
         }
     }
@@ -186,18 +198,12 @@ impl Folder<'_> {
                 self.pieces(&args[0])?
             }
             Op::MakeInterface => {
-                let (concrete, mut data) = (self.ty(&args[0]), self.pieces(&args[0])?);
+                let (concrete, value) = (self.ty(&args[0]), self.pieces(&args[0])?);
+                (types.size_of(concrete) <= MAX_OBJECT_BYTES).then_some(())?;
                 if !types.is_pointer_shaped(concrete) {
-                    let size = types.size_of(concrete);
-                    let copy = self.new_variable(concrete)?;
-                    self.expose(&data);
-                    self.object(copy.global)?.write(0, size, &data);
-                    data = address_pieces(copy);
+                    self.expose(&value);
                 }
-                [(0, WORD, Datum::TypeWord { interface: ty, concrete })]
-                    .into_iter()
-                    .chain(shifted(data, WORD))
-                    .collect()
+                interface_pieces(self.package, ty, concrete, value)
             }
             _ => return None,
         })
@@ -240,8 +246,7 @@ impl Folder<'_> {
                 build(result, Op::Convert, &[Value::Reg(moved)]),
             ];
         }
-        let global =
-            add_global(self.package, ty, value.into_iter().map(|(offset, _, datum)| (offset, datum)).collect());
+        let global = add_global(self.package, ty, data_of(value));
         vec![build(result, Op::Load, &[Value::Global(global)])]
     }
 }
