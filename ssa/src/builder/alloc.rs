@@ -6,7 +6,7 @@
 use super::{Builder, checks};
 use crate::ir::Linkage;
 use crate::llvm::{Access, Emitter, Llvm, Val};
-use crate::types::{TypeId, WORD};
+use crate::types::{TypeId, TypeKind, WORD};
 use crate::{Place, runtime_fn};
 use inkwell::module::Module;
 use llgo_abi::{Cursor, MAX_SHAPE_BYTES, RuntimeFn, Shape, ThreadHeader};
@@ -49,9 +49,23 @@ impl<'p> Builder<'_, 'p> {
             _ if size == 0 => self.package.zero_base(),
             Storage::Stack => self.alloca(ty).address,
             Storage::Heap if size <= MAX_SHAPE_BYTES as u64 => self.allocate_shape(ty),
-            Storage::Heap => self.runtime(RuntimeFn::NewObject, &[self.package.allocation_layout(ty)]),
+            Storage::Heap => self.allocate_repeated(ty, 1),
         };
         Place::new(ty, address)
+    }
+
+    /// An array is allocated by its elements, since its own pointer mask would grow with its length.
+    fn allocate_repeated(&self, ty: TypeId, count: u64) -> Val<'p> {
+        match self.types.structure(ty) {
+            &TypeKind::Array(element, length) if self.types.has_pointers(ty) => {
+                self.allocate_repeated(element, count * length)
+            }
+            _ if count == 1 => self.runtime(RuntimeFn::NewObject, &[self.package.allocation_layout(ty)]),
+            _ => {
+                let count = self.word(count);
+                self.runtime(RuntimeFn::MakeSlice, &[self.package.allocation_layout(ty), count, count])
+            }
+        }
     }
 
     fn allocate_shape(&self, ty: TypeId) -> Val<'p> {

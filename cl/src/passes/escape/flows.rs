@@ -13,6 +13,9 @@ use rustc_hash::FxHashMap;
 /// Larger allocations go to the heap anyway; gc's limit for variables.
 const MAX_STACK_OBJECT_BYTES: u64 = 128 << 10;
 
+/// It is declared `go:noescape`, though the elements that it copies may outlive their source.
+const REFLECT_COPY: &str = "reflect.typedslicecopy";
+
 /// The graph, and the node of each instruction that allocates.
 pub fn build(unit: &Unit, id: FuncId, body: &Body) -> (Graph, Vec<(Site, Node)>) {
     let types = &unit.package.types;
@@ -232,6 +235,9 @@ impl Flows<'_> {
         }
         // A declaration through `go:linkname` may group the same words into other parameters.
         let leaks = self.unit.leaks(id).filter(|leaks| leaks.len() == args.len() + callee.free_vars.len());
+        if &*callee.symbol == REFLECT_COPY {
+            return args.iter().for_each(|slice| self.flow(slice, self.graph.heap, 1));
+        }
         let Some(leaks) = leaks else { return self.leak(if callee.pragmas.no_escape { &[] } else { args }) };
         let returns_tuple = self.types.signature(callee.signature).results.len() > 1;
         for (arg, leak) in args.iter().zip(leaks) {
