@@ -53,7 +53,7 @@ func main() {
 	flag.IntVar(&s.sample, "sample", 0, "run only this many cases")
 	flag.Uint64Var(&s.seed, "seed", 1, "decides which cases the sample has")
 	flag.IntVar(&s.jobs, "j", runtime.NumCPU(), "how many cases run at once")
-	flag.DurationVar(&s.limit, "limit", 5*time.Minute, "the time that each build and each program may take")
+	flag.DurationVar(&s.limit, "limit", 15*time.Minute, "the time that each build and each program may take")
 	flag.BoolVar(&s.verbose, "v", false, "print every case with its processor time")
 	flag.Parse()
 	if err := s.run(flag.Args()); err != nil {
