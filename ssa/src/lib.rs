@@ -40,6 +40,10 @@ mod runtime_fn;
 mod type_functions;
 pub mod types;
 
+pub use builder::coro::{
+    Async, AsyncFunctionPointer, AsyncResume, CoId, CoResults, CoSave, Continuations, CoroutineRule, PromiseLayout,
+    Retcon, RetconOnce, Switch,
+};
 pub use builder::{Builder, Iterator, Phi, SelectState, Storage};
 pub use data::Data;
 pub use descriptor::Method;

@@ -42,7 +42,7 @@ impl<'p> Global<'p> {
 }
 
 impl<'p> Package<'p> {
-    pub(crate) fn new(program: &'p Program<'p>, path: &str) -> Self {
+    pub(crate) fn new(program: &'p Program<'p>, path: &str, describes_frames: bool) -> Self {
         let module = program.context.create_module(path);
         module.set_triple(&program.machine.get_triple());
         module.set_data_layout(&program.machine.get_target_data().get_data_layout());
@@ -50,7 +50,7 @@ impl<'p> Package<'p> {
             program,
             types: program.types(),
             llvm: program.llvm(),
-            debug: DebugInfo::new(program.llvm(), &module, path),
+            debug: DebugInfo::new(program.llvm(), &module, path, describes_frames),
             module,
             descriptors: Descriptors::default(),
             path: path.into(),

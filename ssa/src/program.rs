@@ -78,7 +78,12 @@ impl<'t> Program<'t> {
 
     /// `path` is the prefix of the package's symbols.
     pub fn new_package(&self, path: &str) -> Package<'_> {
-        Package::new(self, path)
+        Package::new(self, path, false)
+    }
+
+    /// The same, with debug info that gives each switch coroutine a `__coro_frame` variable.
+    pub fn new_package_describing_frames(&self, path: &str) -> Package<'_> {
+        Package::new(self, path, true)
     }
 
     /// The LLVM target triple.

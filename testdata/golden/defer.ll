@@ -15,14 +15,14 @@ frame:
   br label %entry
 
 entry:
-  %3 = load ptr, ptr addrspace(256) inttoptr (i64 16 to ptr addrspace(256)), align 8
-  %4 = load ptr, ptr %3, align 8
-  store ptr %4, ptr %1, align 8
-  %5 = getelementptr inbounds nuw i8, ptr %1, i64 8
-  store ptr null, ptr %5, align 8
-  %6 = getelementptr inbounds nuw i8, ptr %1, i64 16
-  store ptr null, ptr %6, align 8
-  store ptr %1, ptr %3, align 8
+  %3 = getelementptr inbounds nuw i8, ptr %1, i64 8
+  store ptr null, ptr %3, align 8
+  %4 = getelementptr inbounds nuw i8, ptr %1, i64 16
+  store ptr null, ptr %4, align 8
+  %5 = load ptr, ptr addrspace(256) inttoptr (i64 16 to ptr addrspace(256)), align 8
+  %6 = load ptr, ptr %5, align 8
+  store ptr %6, ptr %1, align 8
+  store ptr %1, ptr %5, align 8
   %7 = getelementptr inbounds nuw i8, ptr %1, i64 8
   %8 = load ptr, ptr %7, align 8
   store ptr %8, ptr %2, align 8
@@ -58,14 +58,14 @@ frame:
 
 entry:
   call void @llvm.memset.p0.i64(ptr align 1 %1, i8 0, i64 1, i1 false)
-  %6 = load ptr, ptr addrspace(256) inttoptr (i64 16 to ptr addrspace(256)), align 8
-  %7 = load ptr, ptr %6, align 8
-  store ptr %7, ptr %2, align 8
-  %8 = getelementptr inbounds nuw i8, ptr %2, i64 8
-  store ptr null, ptr %8, align 8
-  %9 = getelementptr inbounds nuw i8, ptr %2, i64 16
-  store ptr null, ptr %9, align 8
-  store ptr %2, ptr %6, align 8
+  %6 = getelementptr inbounds nuw i8, ptr %2, i64 8
+  store ptr null, ptr %6, align 8
+  %7 = getelementptr inbounds nuw i8, ptr %2, i64 16
+  store ptr null, ptr %7, align 8
+  %8 = load ptr, ptr addrspace(256) inttoptr (i64 16 to ptr addrspace(256)), align 8
+  %9 = load ptr, ptr %8, align 8
+  store ptr %9, ptr %2, align 8
+  store ptr %2, ptr %8, align 8
   call void asm sideeffect "", "r,~{memory}"(ptr %1)
   %10 = getelementptr inbounds nuw i8, ptr %2, i64 16
   store ptr %3, ptr %10, align 8

@@ -26,10 +26,15 @@ impl<'p> Builder<'_, 'p> {
     /// Prepares for [`Builder::defer`]. Every return that follows needs [`Builder::run_defers`]
     /// or [`Builder::leave_defers`] first.
     pub fn enter_defers(&self) {
+        self.store_word(self.defer_frame(), CALLS, self.llvm.null());
+        self.store_word(self.defer_frame(), offset_of!(DeferFrame, resume), self.llvm.null());
+        self.link_defers();
+    }
+
+    /// Undoes [`Builder::leave_defers`], on whichever goroutine has resumed a coroutine.
+    pub fn link_defers(&self) {
         let (frame, goroutine) = (self.defer_frame(), self.goroutine());
         self.store_word(frame, offset_of!(DeferFrame, outer), self.load_word(goroutine, INNERMOST));
-        self.store_word(frame, CALLS, self.llvm.null());
-        self.store_word(frame, offset_of!(DeferFrame, resume), self.llvm.null());
         self.store_word(goroutine, INNERMOST, frame);
     }
 
@@ -38,7 +43,8 @@ impl<'p> Builder<'_, 'p> {
     pub fn set_recover(&self, block: BasicBlock<'p>, variables: &[Expr<'p>]) {
         // LLVM must not think that it knows what they hold after the second return.
         variables.iter().for_each(|variable| self.keep_alive(variable));
-        let point = self.frame_slot(size_of::<ResumePoint>() as u64, WORD);
+        let point = *self.resume_point.get_or_init(|| self.frame_slot(size_of::<ResumePoint>() as u64, WORD));
+        self.keep_out_of_coroutine_frame(point);
         self.store_word(self.defer_frame(), offset_of!(DeferFrame, resume), point);
         let [recovered, first_time] = [c"recovered", c"ok"].map(|name| self.new_block(name));
         let branch = self.ir.branch(self.runtime(RuntimeFn::MarkResume, &[point]), recovered, first_time);

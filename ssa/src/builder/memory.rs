@@ -104,6 +104,11 @@ impl<'p> Builder<'_, 'p> {
         self.ir.memset_zero(start, self.bytes_of(element, count));
     }
 
+    /// The same value, but no longer in memory that belongs to the caller.
+    pub fn detach(&self, value: &Expr<'p>) -> Expr<'p> {
+        if self.types.in_memory(value.ty) { self.load(self.spill(value)) } else { value.clone() }
+    }
+
     /// A place that holds `value`, only to be read.
     pub(super) fn spill(&self, value: &Expr<'p>) -> Place<'p> {
         if let (true, &[address]) = (self.types.in_memory(value.ty), &value.parts[..]) {

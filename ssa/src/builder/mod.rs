@@ -8,6 +8,7 @@ mod checks;
 mod compare;
 mod control;
 mod convert;
+pub mod coro;
 mod defer;
 mod interfaces;
 mod intrinsics;
@@ -43,6 +44,8 @@ pub struct Builder<'a, 'p> {
     frame_block: Block<'p>,
     location: Cell<Location<'p>>,
     defer_frame: OnceCell<Val<'p>>,
+    resume_point: OnceCell<Val<'p>>,
+    coroutine: coro::Progress<'p>,
 }
 
 impl<'a, 'p> Builder<'a, 'p> {
@@ -67,6 +70,8 @@ impl<'a, 'p> Builder<'a, 'p> {
             frame_block: llvm.append_block(function.value, c"frame"),
             location: Cell::new(package.debug.location(scope, 1, None)),
             defer_frame: OnceCell::new(),
+            resume_point: OnceCell::new(),
+            coroutine: coro::Progress::default(),
         };
         let entry = builder.new_block(c"entry");
         builder.aside.move_to(builder.frame_block);

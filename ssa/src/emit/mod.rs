@@ -4,7 +4,7 @@
 mod stack_check;
 mod tables;
 
-use crate::builder::define_inline_allocation;
+use crate::builder::{coro, define_inline_allocation};
 use crate::ir::Linkage;
 use crate::llvm::{Llvm, Val};
 use crate::types::WORD;
@@ -16,6 +16,8 @@ use inkwell::passes::PassBuilderOptions;
 pub enum Error {
     #[error("LLVM rejected the code: {0}")]
     Invalid(String),
+    #[error("the coroutine {function} breaks a rule: {rule}")]
+    Coroutine { function: String, rule: crate::CoroutineRule },
     #[error("LLVM could not generate code: {0}")]
     Codegen(String),
     #[error("cannot read the generated object: {0}")]
@@ -50,6 +52,9 @@ impl<'p> Module<'p> {
         linked_types: Vec<String>,
     ) -> Result<Self, Error> {
         module.verify().map_err(|message| Error::Invalid(message.to_string()))?;
+        for function in program.llvm().defined_functions(&module).into_iter().filter(|it| it.is_unsplit_coroutine()) {
+            coro::check_paths(function).map_err(|rule| Error::Coroutine { function: function.name(), rule })?;
+        }
         Ok(Self { program, module, path, linked_types, verify_each: false })
     }
 
@@ -78,7 +83,7 @@ impl<'p> Module<'p> {
     /// Runs LLVM's optimiser at the program's level.
     pub fn optimize(&self) -> Result<(), Error> {
         self.run_passes(match self.program.level {
-            OptLevel::O0 => "globaldce",
+            OptLevel::O0 => "coro-cond(coro-early,cgscc(coro-split),coro-cleanup),globaldce",
             OptLevel::O1 => "default<O1>",
             OptLevel::O2 => "default<O2>",
             OptLevel::O3 => "default<O3>",

@@ -57,6 +57,7 @@ fn add_lines(lines: &Lines, pool: &mut StringPool, record: &mut Record, entry: u
         let mut frames = Vec::new();
         while let Some(call) = calls.next()? {
             let function = call.function.map_or(Ok(""), |function| function.name.to_string())?;
+            let function = function.split_once(crate::ir::COROUTINE_MARK).map_or(function, |(name, _)| name);
             let (file, line) = call.location.map_or((None, None), |at| (at.file, at.line));
             frames.push(Frame { function, file: file.unwrap_or("?"), line: line.unwrap_or(0) });
         }

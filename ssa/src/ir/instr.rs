@@ -141,6 +141,24 @@ pub enum Op {
     PopDefer,
     /// Forgets all deferred calls. It stands in for `RunDefers`.
     LeaveDefers,
+    Coroutine(CoroutineOp),
+}
+
+/// In the symbol of a coroutine, this follows the name that tracebacks give it and the parts that LLVM splits off.
+pub const COROUTINE_MARK: &str = "·coroutine";
+
+/// A function whose entry block has a `Promise` is a coroutine. A call of it runs none of its code,
+/// and returns the address of its zeroed promise. Its `Return`s have no operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CoroutineOp {
+    /// `[what the frame keeps...]`: the address of the coroutine's own promise.
+    Promise,
+    /// `[the promises of the coroutines that lie in this one's frame...]`.
+    Suspend,
+    /// `[promise]` of a coroutine that is suspended and has not returned.
+    Resume { inline: bool },
+    /// `[promise]` that is not used again. It runs none of the coroutine's code.
+    Destroy,
 }
 
 /// How a call finds its function.

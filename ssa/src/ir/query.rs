@@ -44,6 +44,10 @@ impl Body {
         self.blocks.iter_mut().flat_map(|block| &mut block.instrs)
     }
 
+    pub fn is_coroutine(&self) -> bool {
+        self.blocks[0].instrs.iter().any(|instr| instr.op == Op::Coroutine(super::CoroutineOp::Promise))
+    }
+
     pub fn new_register(&mut self, ty: TypeId) -> Reg {
         self.registers.push(ty);
         Reg::new(self.registers.len() - 1)

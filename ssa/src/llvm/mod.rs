@@ -4,6 +4,7 @@
 //! bindings, because its typed ones cannot hold every value. Each `unsafe` block in this module
 //! passes LLVM handles that the lifetime `'p` keeps alive, and slices with their own lengths.
 
+mod coro;
 mod debug;
 mod global;
 mod instr;
