@@ -60,6 +60,7 @@ func newWriter(prog *program) *writer {
 // buildSSA builds the root package and the instances that it uses.
 func (w *writer) buildSSA() *ssa.Package {
 	w.syntax = prepareSyntax(w.sourcePackages())
+	w.prepareCoroutines()
 	w.ssa = ssa.NewProgram(w.fset, ssa.InstantiateGenerics|ssa.BareInits)
 	for path, pkg := range w.packages {
 		if !w.hasSource(path) {

@@ -32,6 +32,9 @@ fn modes_of(program: &str) -> &'static [Mode] {
     match program {
         _ if program.starts_with("bench/") => &MODES[1..2],
         _ if program.starts_with("programs/runtime/") => &MODES[..2],
+        "programs/async/task_memory" => &MODES[..2],
+        // These count allocations that only the optimiser removes.
+        "programs/async/elision" | "programs/async/frames" => &MODES[1..2],
         _ => &MODES,
     }
 }

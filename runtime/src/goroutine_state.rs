@@ -23,6 +23,11 @@ impl Goroutine {
         &self.words[3]
     }
 
+    /// A pointer that belongs to `llgo/async`.
+    fn task_loop(&self) -> &Cell<usize> {
+        &self.words[4]
+    }
+
     /// Takes over what a `go` statement passes on.
     #[inline]
     pub fn inherit_from(&self, parent: &Self) {
@@ -39,3 +44,5 @@ export_as!(["crypto/fips140.isBypassed"] fn() -> bool { current().fips_bypass().
 export_as!(["crypto/fips140.setBypass"] fn() { current().fips_bypass().set(1) });
 export_as!(["crypto/fips140.unsetBypass"] fn() { current().fips_bypass().set(0) });
 export_as!(["runtime.goroutineID"] fn() -> u64 { current().id.get() });
+export_as!(["llgo/async.existingLoop"] fn() -> usize { current().task_loop().get() });
+export_as!(["llgo/async.setLoop"] fn(tasks: usize) { current().task_loop().set(tasks) });

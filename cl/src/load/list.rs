@@ -1,5 +1,6 @@
 //! Asks `go list` which packages and files make up a build.
 
+use super::own;
 use crate::{
     Session,
     error::{Error, Result},
@@ -97,13 +98,14 @@ impl<'a> Query<'a> {
             return Err(Error::Setup("cannot load the packages".into()));
         }
         let packages = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
-        packages.map(|package| package.map_err(|error| Error::internal("go list", error))).collect()
+        let packages = packages.map(|package| package.map_err(|error| Error::internal("go list", error)));
+        packages.map(|package| Ok(own::supply(session, package?))).collect()
     }
 
     /// The errors of the packages in `go`'s own words, with their positions and chains of imports.
     pub fn explain_failure(&self, session: &Session) -> Error {
         match session.tools.run(&mut self.command(session, &[FIELDS])) {
-            Ok(output) => Error::Source(error_text(&output)),
+            Ok(output) => Error::Source(own::without_complaints(session, &error_text(&output))),
             Err(error) => error,
         }
     }

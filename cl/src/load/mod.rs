@@ -3,6 +3,7 @@
 mod cgo;
 mod library;
 mod list;
+mod own;
 mod package;
 mod rules;
 mod tested;

@@ -1,7 +1,7 @@
 //! One function: its registers, blocks and phis, and the nil checks that it can do without.
 
-use super::Unit;
 use super::locations::Locations;
+use super::{Unit, coroutine};
 use crate::passes::{Cfg, Definitions};
 use llgo_ssa::ir::{self, BlockId, Linkage, Op, Reg, Value};
 use llgo_ssa::types::Types;
@@ -58,6 +58,7 @@ pub fn define<'a, 'p>(unit: &'a Unit<'a, 'p>, source: &'p ir::Function, function
         b.forbid_inlining();
     }
 
+    let params = if body.is_coroutine() { coroutine::begin(&b, types, signature.results[0], &params) } else { params };
     let inputs = params.into_iter().chain((0..source.free_vars.len()).map(|index| b.free_var(index)));
     let mut registers: Vec<_> = inputs.map(|input| Some(Lowered::Value(input))).collect();
     registers.resize(body.registers.len(), None);
@@ -106,6 +107,9 @@ impl<'p> Lowering<'_, 'p> {
             for (predecessor, value) in predecessors.iter().zip(values) {
                 self.b.add_incoming(&phi, ends[predecessor.index()], &self.value(value));
             }
+        }
+        if self.b.is_async() {
+            coroutine::well_formed(self.b.end_async());
         }
     }
 

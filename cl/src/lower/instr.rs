@@ -1,5 +1,6 @@
 //! Dispatches each instruction to the builder.
 
+use super::coroutine::well_formed;
 use super::function::{Lowered, Lowering};
 use llgo_ssa::ir::{Callee, Instr, Op, Value};
 use llgo_ssa::types::{TypeId, TypeKind};
@@ -21,6 +22,7 @@ impl<'p> Lowering<'_, 'p> {
                 let mut results = self.call(*callee, instr);
                 if results.len() > 1 { Some(Lowered::Tuple(results)) } else { results.pop().map(Lowered::Value) }
             }
+            (Op::Coroutine(op), _) => well_formed(self.coroutine_op(*op, instr)),
             (_, Some(_)) => Some(self.expression(instr, self.result_type(instr))),
             (_, None) => {
                 self.statement(instr);
@@ -128,6 +130,7 @@ impl<'p> Lowering<'_, 'p> {
             Op::RunDefers => b.run_defers(),
             Op::Jump(target) => b.jump(self.blocks[target.index()]),
             Op::If(yes, no) => b.branch(&arg(0), self.blocks[yes.index()], self.blocks[no.index()]),
+            Op::Return if b.is_async() => well_formed(b.co_return(None)),
             Op::Return => b.ret(&self.values(args)),
             Op::Panic => b.panic(&arg(0)),
             Op::PanicRangeState(state) => b.panic_range_state(*state),

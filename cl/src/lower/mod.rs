@@ -1,5 +1,6 @@
 //! Lowers a package, after the Go-level passes, through the builder of `llgo-ssa`.
 
+mod coroutine;
 mod data;
 mod function;
 mod instr;
@@ -94,7 +95,9 @@ struct Unit<'a, 'p> {
 
 fn build_module<'p>(program: &'p Program<'p>, source: &'p ir::Package) -> Result<Module<'p>, Error> {
     check_sizes(source)?;
-    let package = program.new_package(&source.path);
+    let has_coroutines = source.functions.iter().flat_map(|function| &function.body).any(ir::Body::is_coroutine);
+    let new_package = if has_coroutines { Program::new_package_describing_frames } else { Program::new_package };
+    let package = new_package(program, &source.path);
     let unit = Unit::declare(source, &package);
     unit.define_variables();
     package.export_types();

@@ -46,7 +46,7 @@ pub fn lower(unit: &mut Unit, body: &mut Body) {
 }
 
 /// Whether the body of a range-over-func loop can defer calls in this function.
-fn lends_defer_stack(body: &Body) -> bool {
+pub fn lends_defer_stack(body: &Body) -> bool {
     body.instrs().any(|instr| instr.op == Op::Call(Callee::Builtin(Builtin::DeferStack)))
 }
 

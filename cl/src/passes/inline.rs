@@ -5,7 +5,7 @@
 
 use super::registers::{Edits, Site, Uses, sites};
 use super::unit::Unit;
-use super::{Cfg, Definitions, simplify, specialize};
+use super::{Cfg, Definitions, coroutines, simplify, specialize};
 use llgo_ssa::Intrinsic;
 use llgo_ssa::ir::{
     self, Block, BlockId, Body, Builtin, Callee, FuncId, InlineId, InlinedCall, Instr, Op, Pos, Reg, Value,
@@ -68,7 +68,12 @@ impl Inlinable {
             .params
             .iter()
             .any(|&ty| matches!(types.structure(ty), TypeKind::Func(_)));
-        self.cost <= if takes_func || !function.free_vars.is_empty() { HIGHER_ORDER_BUDGET } else { LOOP_BUDGET }
+        self.cost
+            <= if takes_func || self.body.is_coroutine() || !function.free_vars.is_empty() {
+                HIGHER_ORDER_BUDGET
+            } else {
+                LOOP_BUDGET
+            }
     }
 }
 
@@ -146,9 +151,11 @@ fn choose(unit: &mut Unit, is_init: bool, body: &Body, room: &mut u32) -> FxHash
         let is_literal = unit.package.function(callee).linkage == ir::Linkage::Private || !bindings.is_empty();
         let ends_in_panic = body.blocks[site.block.index()].instrs.last().is_some_and(|last| last.op == Op::Panic);
         let budget = match () {
+            () if coroutines::created_by(unit.package, call).is_some() => continue,
             () if ends_in_panic => CALL_COST,
             () if uses.is_single(target) => ONLY_CALL_BUDGET,
             () if is_literal || args.iter().any(is_known_function) => HIGHER_ORDER_BUDGET,
+            () if coroutines::handles_promise(unit.package, callee) => HIGHER_ORDER_BUDGET,
             () if loops.depth(site.block) > 0 => LOOP_BUDGET,
             () => BUDGET,
         };
@@ -163,6 +170,21 @@ fn choose(unit: &mut Unit, is_init: bool, body: &Body, room: &mut u32) -> FxHash
         choices.insert(site, Choice { callee, inlinable, inputs: [args, bindings].concat() });
     }
     choices
+}
+
+/// Inlines, whatever it costs, each call of a function that `body_of` has a body for. Returns whether there was any.
+pub fn force(package: &ir::Package, body: &mut Body, body_of: impl Fn(FuncId) -> Option<Body>) -> bool {
+    let definitions = Definitions::new(body);
+    let calls = sites(body).filter(|(_, instr)| instr.op == Op::Call(Callee::Value));
+    let choices = calls.filter_map(|(site, call)| {
+        let (callee, bindings) = definitions.function(&call.args[0])?;
+        let inlinable = Rc::new(Inlinable { body: body_of(callee)?, cost: 0 });
+        Some((site, Choice { callee, inlinable, inputs: [&call.args[1..], bindings].concat() }))
+    });
+    let choices: FxHashMap<_, _> = choices.collect();
+    let has_any = !choices.is_empty();
+    expand(package, body, choices);
+    has_any
 }
 
 fn expand(package: &ir::Package, body: &mut Body, mut choices: FxHashMap<Site, Choice>) {

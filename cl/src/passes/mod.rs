@@ -2,6 +2,7 @@
 
 mod captures;
 mod cfg;
+mod coroutines;
 mod defers;
 mod devirtualize;
 mod escape;
@@ -34,6 +35,7 @@ pub fn run(package: &mut ir::Package, dependencies: &dyn Summaries, level: OptLe
     if optimize {
         captures::by_value(unit.package);
     }
+    coroutines::split(&mut unit);
     unit.edit_all(defers::lower);
     if optimize {
         guard::run(&mut unit);
@@ -56,12 +58,18 @@ pub fn run(package: &mut ir::Package, dependencies: &dyn Summaries, level: OptLe
     }
     // Importers get bodies as they are now, since what follows depends on each caller.
     let bodies = summary::export_bodies(&mut unit);
+    if optimize {
+        coroutines::specialize(&mut unit);
+    }
 
     static_init::run(&mut unit);
     unit.edit_all(static_init::literals::run);
     unit.edit_all(idioms::run);
     for group in callees_first(unit.package) {
         escape::run(&mut unit, &group);
+        if optimize {
+            coroutines::elide_frames(&mut unit, &group);
+        }
     }
     if optimize {
         unit.edit_all(peel::run);

@@ -4,6 +4,7 @@
 mod common;
 
 mod assembly;
+mod coroutines;
 mod errors;
 mod outputs;
 mod packages;

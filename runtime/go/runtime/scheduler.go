@@ -1,6 +1,9 @@
 package runtime
 
-import _ "unsafe" // for go:linkname
+import (
+	"internal/runtime/atomic"
+	_ "unsafe" // for go:linkname
+)
 
 func yield()
 func lockThread()
@@ -23,8 +26,13 @@ func UnlockOSThread() { unlockThread() }
 // NumCPU returns the number of CPUs on which the process could run when it started.
 func NumCPU() int { return cpuCount() }
 
+// stacklessPulls counts the unfinished calls of iter.Pull that do without their goroutine.
+//
+//go:linkname stacklessPulls
+var stacklessPulls int64
+
 // NumGoroutine returns the number of goroutines that exist.
-func NumGoroutine() int { return max(goroutineCount(), 1) }
+func NumGoroutine() int { return max(goroutineCount()+int(atomic.Loadint64(&stacklessPulls)), 1) }
 
 // GOMAXPROCS sets how many threads may run Go code at once, unless n is below 1, and returns the previous limit.
 func GOMAXPROCS(n int) int { return setProcessorCount(n) }

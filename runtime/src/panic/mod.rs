@@ -227,3 +227,6 @@ pub fn panic_on_memory_fault(fault: Fault) -> ! {
 }
 
 export_as!(["runtime.anyGoroutineUnwinds"] fn() -> bool { UNWINDING_GOROUTINES.load(Relaxed) != 0 });
+export_as!(["llgo/async.panicValue"] fn() -> Any {
+    innermost(sched::current()).filter(|panic| !panic.is_goexit.get()).map_or(Any::NIL, |panic| panic.value.get())
+});

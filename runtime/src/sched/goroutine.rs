@@ -44,7 +44,7 @@ pub struct Goroutine {
     /// The innermost panic in progress. Null at the start. The collector sees it.
     pub panic: Cell<*mut u8>,
     /// What `goroutine_state` keeps. Zero at the start. The collector sees them.
-    pub words: [Cell<usize>; 4],
+    pub words: [Cell<usize>; 5],
     /// What it is to run, until it starts. Null for a Rust function, which is at `entry_pc`.
     pub(super) function: Cell<*const Closure>,
     pub(super) entry_pc: Cell<usize>,
@@ -138,7 +138,9 @@ impl Goroutine {
     /// The words of the record that may point into the heap.
     pub(crate) fn pointers(&self) -> impl Iterator<Item = usize> {
         let own = [self.panic.get() as usize, self.function.get() as usize, self.coroutine.get() as usize];
-        own.into_iter().chain(self.words.iter().map(Cell::get))
+        // SAFETY: the goroutine is stopped. A coroutine's record of deferred calls is in its frame on the heap.
+        let defer_frame = unsafe { (*self.header.get()).defer_frame } as usize;
+        own.into_iter().chain([defer_frame]).chain(self.words.iter().map(Cell::get))
     }
 
     /// Starts to load the part of a suspended stack that is in use, if that is short.

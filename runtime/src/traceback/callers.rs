@@ -23,7 +23,7 @@ pub fn record(calls: Calls, skip: usize, buffer: &mut [Pc]) -> usize {
 #[unsafe(export_name = "runtime.recordCallers")]
 unsafe extern "C" fn record_callers(skip: isize, buffer: *mut Pc, len: usize) -> usize {
     // SAFETY: the arguments come from a slice.
-    record(Calls::here(), skip.max(0) as usize, unsafe { go::slice_mut(buffer, len) })
+    record(Calls::here().up_to_pull(), skip.max(0) as usize, unsafe { go::slice_mut(buffer, len) })
 }
 
 /// `runtime.location`.
@@ -67,7 +67,7 @@ impl Output for Truncating<'_> {
 
 #[unsafe(export_name = "runtime.formatStack")]
 unsafe extern "C" fn format_stack(buffer: *mut u8, len: usize, all: bool) -> usize {
-    let (running, mut calls) = (sched::current(), Calls::here());
+    let (running, mut calls) = (sched::current(), Calls::here().up_to_pull());
     // `runtime.Stack` does not show itself.
     calls.next_within(core::ptr::null());
     let format = || {

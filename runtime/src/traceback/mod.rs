@@ -69,6 +69,8 @@ pub enum Role {
     Wrapper = 2,
     /// An unexported function of package `runtime`.
     Internal = 3,
+    /// It calls the sequence of an `iter.Pull`. Under gc, a goroutine starts here.
+    PullBase = 4,
 }
 
 impl Role {
@@ -81,21 +83,24 @@ impl Role {
             Self::Wrapper
         } else if in_runtime.is_some_and(|name| !name.starts_with(|first: char| first.is_ascii_uppercase())) {
             Self::Internal
+        } else if matches!(frame.function, "iter.drive[...]" | "iter.drive2[...]") {
+            Self::PullBase
         } else {
             Self::Ordinary
         }
     }
 }
 
-/// How many roles fit in a `u32`, at two bits each.
-const PACKED_ROLES: usize = 16;
+const ROLE_BITS: usize = 3;
+/// How many roles fit in a `u32`.
+const PACKED_ROLES: usize = 32 / ROLE_BITS;
 
 /// The roles of the calls at a return address, from `depth` outwards. Zero bits end the list.
 #[inline(never)]
 fn packed_roles(return_address: usize, depth: usize) -> u32 {
     let Some(function) = function_at(return_address - 1) else { return 0 };
     let frames = function.frames(return_address - 1).skip(depth).take(PACKED_ROLES);
-    frames.enumerate().fold(0, |roles, (index, frame)| roles | (Role::of(&frame) as u32) << (index * 2))
+    frames.enumerate().fold(0, |roles, (index, frame)| roles | (Role::of(&frame) as u32) << (index * ROLE_BITS))
 }
 
 /// [`packed_roles`] at depth zero. Remembering them makes `recover` and `runtime.Callers` cost a load per frame.
@@ -133,6 +138,7 @@ pub struct Calls {
     roles: u32,
     /// The frame of the function that holds `return_address`.
     frame: *const FrameRecord,
+    ends_at_pull: bool,
 }
 
 impl Calls {
@@ -145,12 +151,17 @@ impl Calls {
 
     /// The callers of the function whose frame is `frame`, which is null or on a live stack.
     pub unsafe fn above(frame: *const FrameRecord) -> Self {
-        Self { return_address: 0, depth: 0, roles: 0, frame }
+        Self { return_address: 0, depth: 0, roles: 0, frame, ends_at_pull: false }
     }
 
     /// The calls of code that was interrupted at `pc`, with `frame` in its frame pointer.
     pub unsafe fn interrupted(pc: usize, frame: *const FrameRecord) -> Self {
-        Self { return_address: pc + 1, depth: 0, roles: cached_roles(pc + 1), frame }
+        Self { return_address: pc + 1, depth: 0, roles: cached_roles(pc + 1), frame, ends_at_pull: false }
+    }
+
+    /// Hides the caller of `next` from a pulled sequence, which so sees the same with a stack of its own and without.
+    pub fn up_to_pull(self) -> Self {
+        Self { ends_at_pull: true, ..self }
     }
 
     /// The next call, unless it is made by the function whose frame is `boundary`, or there is none.
@@ -163,12 +174,16 @@ impl Calls {
             // SAFETY: the constructors' callers vouch for the chain, which ends with null.
             let record = unsafe { self.frame.as_ref() }.filter(|_| self.frame != boundary)?;
             let roles = cached_roles(record.return_address);
-            *self = Self { return_address: record.return_address, depth: 0, roles, frame: record.caller };
+            *self = Self { return_address: record.return_address, depth: 0, roles, frame: record.caller, ..*self };
         }
-        let role = [Role::Ordinary, Role::Wrapper, Role::Internal][(self.roles & 3) as usize - 1];
+        let role =
+            [Role::Ordinary, Role::Wrapper, Role::Internal, Role::PullBase][self.roles as usize % (1 << ROLE_BITS) - 1];
         let call = Call { pc: Pc::new(self.return_address, self.depth), role };
-        self.roles >>= 2;
+        self.roles >>= ROLE_BITS;
         self.depth += 1;
+        if role == Role::PullBase && self.ends_at_pull {
+            (self.roles, self.depth, self.frame) = (0, 0, core::ptr::null());
+        }
         Some(call)
     }
 

@@ -4,9 +4,9 @@ use super::graph::{Graph, Node};
 use crate::passes::cfg::Loops;
 use crate::passes::registers::{Site, sites};
 use crate::passes::unit::Unit;
-use crate::passes::{Cfg, Definitions};
+use crate::passes::{Cfg, Definitions, coroutines};
 use llgo_ssa::Intrinsic;
-use llgo_ssa::ir::{BinOp, Body, Builtin, Callee, FuncId, Instr, Op, Reg, Value};
+use llgo_ssa::ir::{BinOp, Body, Builtin, Callee, CoroutineOp, FuncId, Instr, Op, Reg, Value};
 use llgo_ssa::types::{TypeId, TypeKind, Types};
 use rustc_hash::FxHashMap;
 
@@ -88,6 +88,9 @@ impl Flows<'_> {
             Op::MakeClosure(_) => instr.args.iter().map(|binding| types.size_of(self.ty(binding))).sum(),
             // The builder keeps these within its own limits.
             Op::MakeSlice | Op::Concat => 0,
+            // A coroutine's frame, from inside and from outside.
+            Op::Coroutine(CoroutineOp::Promise) => 0,
+            Op::Call(_) if coroutines::created_by(self.unit.package, instr).is_some() => 0,
             Op::Convert if types.is_string(ty) != types.is_string(self.ty(&instr.args[0])) => 0,
             _ => return None,
         };
@@ -128,6 +131,7 @@ impl Flows<'_> {
             Op::Return => (0..args.len()).for_each(|index| self.flow(&args[index], self.graph.results[index], 0)),
             Op::MapUpdate | Op::MapSlot | Op::Send | Op::AppendValues => self.leak(&args[1..]),
             Op::Select { .. } | Op::Go(_) | Op::Panic | Op::Defer { on_parent: true, .. } => self.leak(args),
+            Op::Coroutine(CoroutineOp::Promise) => self.leak(args),
             Op::Defer { .. } => {
                 let until_return = self.graph.add_node();
                 self.graph.hold(until_return, 0);

@@ -1,0 +1,3 @@
+module llgo
+
+go 1.26

@@ -1,0 +1,3 @@
+module coroutinebench
+
+go 1.26
