@@ -107,11 +107,15 @@ fn build_module<'p>(program: &'p Program<'p>, source: &'p ir::Package) -> Result
 
 fn check_sizes(source: &ir::Package) -> Result<(), Error> {
     let size = |ty| source.types.size_of(ty);
-    if let Some(global) = source.globals.iter().find(|global| size(global.ty) > MAX_VARIABLE_BYTES) {
+    let bodies = || source.functions.iter().filter_map(|function| function.body.as_ref());
+    if let Some((id, global)) = source.globals.iter().enumerate().find(|(_, v)| size(v.ty) > MAX_VARIABLE_BYTES) {
+        let address = ir::Value::Global(ir::GlobalId::new(id));
+        let first_use = bodies().flat_map(ir::Body::instrs).find(|instr| instr.args.contains(&address));
+        let place = first_use.map_or_else(|| source.path.to_string(), |instr| source.position(instr.pos));
         let message = format!("variable {} is too large ({} bytes)", global.symbol, size(global.ty));
-        return Err(Error::Limit { place: source.path.to_string(), message });
+        return Err(Error::Limit { place, message });
     }
-    for body in source.functions.iter().filter_map(|function| function.body.as_ref()) {
+    for body in bodies() {
         for (instr, result) in body.instrs().filter_map(|instr| Some((instr, instr.result?))) {
             let ty = body.registers[result.index()];
             let (ty, limit) = if instr.op == ir::Op::Alloc {

@@ -95,6 +95,9 @@ func coroswitch(*coro)
 //go:linkname resumeFrame runtime.resumeCoroutine
 func resumeFrame(*state)
 
+//go:linkname forgetGoexit runtime.forgetGoexit
+func forgetGoexit()
+
 //go:linkname stacklessPulls runtime.stacklessPulls
 var stacklessPulls int64
 
@@ -182,6 +185,7 @@ func (s *state) handOver(caller string) bool {
 func (s *state) finish() {
 	if failure := recover(); failure != nil {
 		s.failure = failure
+		forgetGoexit()
 	}
 	if !s.isFinished {
 		s.isStopped, s.isFinished = true, true

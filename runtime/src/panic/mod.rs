@@ -208,6 +208,13 @@ extern "C" fn recover() -> Any {
     }
 }
 
+/// For `iter.Pull`, just after it has recovered: its sequence has no goroutine of its own to end, and
+/// the panic has to reach the caller instead.
+#[unsafe(export_name = "runtime.forgetGoexit")]
+extern "C" fn forget_goexit() {
+    innermost(sched::current()).into_iter().for_each(|panic| panic.overtook_goexit.set(false));
+}
+
 /// Whether the caller of `recover` is the deferred function itself, wrappers aside.
 #[inline(never)]
 fn is_direct(mut calls: Calls, panic: &Panic) -> bool {

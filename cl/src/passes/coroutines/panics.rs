@@ -5,6 +5,9 @@ use llgo_ssa::Intrinsic;
 use llgo_ssa::ir::{self, BinOp, Body, Builtin, Callee, CoroutineOp, Instr, Op, Value};
 use llgo_ssa::types::TypeKind;
 
+/// Called only once a panic has been recovered.
+const FORGET_GOEXIT: &str = "runtime.forgetGoexit";
+
 /// False only if nothing in the body can panic or call `Goexit`.
 pub fn are_possible<'a>(package: &ir::Package, body: &'a Body) -> bool {
     let (types, definitions) = (&package.types, Definitions::new(body));
@@ -38,7 +41,7 @@ pub fn are_possible<'a>(package: &ir::Package, body: &'a Body) -> bool {
                 Some(Intrinsic::Atomic(_)) => is_variable(&args[1]),
                 Some(Intrinsic::Llvm(_) | Intrinsic::RotateLeft | Intrinsic::WideMultiply) => true,
                 Some(Intrinsic::TrailingZeros | Intrinsic::BitLength) => true,
-                _ => false,
+                _ => instr.static_callee().is_some_and(|id| &*package.function(id).symbol == FORGET_GOEXIT),
             },
             _ => simplify::is_pure(instr),
         }

@@ -98,6 +98,13 @@ func exercise(pull puller) {
 	begin(runtime.Goexit)
 	elsewhere(stop)
 
+	// A panic during the sequence's Goexit reaches the caller, who can recover and go on.
+	begin(func() {
+		defer panic("while exiting")
+		runtime.Goexit()
+	})
+	elsewhere(func() { try(func() { next() }) })
+
 	// The sequence cannot recover the panic of whoever stops it.
 	begin(func() {})
 	try(func() {
