@@ -174,3 +174,45 @@ fn build_information_names_the_modules_and_settings() {
          build\tGOARCH=amd64\nbuild\tGOOS=linux\nbuild\tGOAMD64=v1\n"
     );
 }
+
+const BUBBLES: &str = r#"package app
+import ("context"; "iter"; "runtime"; "slices"; "sync"; "testing"; "testing/synctest"; "time")
+func TestClock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		var group sync.WaitGroup
+		ticks := 0
+		group.Go(func() {
+			for ticker := time.Tick(7 * time.Minute); ; ticks++ {
+				select {
+				case <-ticker: runtime.GC()
+				case <-ctx.Done(): return
+				}
+			}
+		})
+		next, stop := iter.Pull(slices.Values([]time.Duration{time.Minute}))
+		defer stop()
+		nap, _ := next()
+		time.Sleep(15 * nap)
+		synctest.Wait()
+		println(start.UTC().Year(), ticks)
+		group.Wait()
+		println(time.Since(start).String(), ticks)
+	})
+}
+func TestDeadlock(t *testing.T) {
+	defer func() { println(recover().(error).Error()) }()
+	synctest.Test(t, func(*testing.T) { <-make(chan int) })
+}
+"#;
+
+#[test]
+fn time_in_a_bubble_moves_when_all_are_blocked() {
+    let project = Project::new(&[GO_MOD, ("app_test.go", BUBBLES)]);
+    assert_eq!(
+        without_times(&exits_with(0, project.command(&["test"]).env("GOMAXPROCS", "4"))),
+        "2000 2\n1h0m0s 8\ndeadlock: all goroutines in bubble are blocked\nPASS\nok  \texample.com/app\tT\n"
+    );
+}

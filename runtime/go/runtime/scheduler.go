@@ -49,6 +49,3 @@ func timeNow() (seconds int64, nanos int32, monotonic int64) {
 	readClocks(&clocks)
 	return clocks[0], int32(clocks[1]), clocks[2]
 }
-
-//go:linkname timeRuntimeNow time.runtimeNow
-func timeRuntimeNow() (seconds int64, nanos int32, monotonic int64) { return timeNow() }

@@ -40,33 +40,6 @@ func traceRegion(id, mode uint64, kind string) {}
 //go:linkname traceLog runtime/trace.userLog
 func traceLog(id uint64, category, message string) {}
 
-//go:linkname runBubble internal/synctest.Run
-func runBubble(func()) { panic(unsupported("testing/synctest")) }
-
-//go:linkname waitInBubble internal/synctest.Wait
-func waitInBubble() { panic("goroutine is not in a bubble") }
-
-//go:linkname isInBubble internal/synctest.IsInBubble
-func isInBubble() bool { return false }
-
-//go:linkname associateWithBubble internal/synctest.associate
-func associateWithBubble(unsafe.Pointer) int { return 0 }
-
-//go:linkname disassociateFromBubble internal/synctest.disassociate
-func disassociateFromBubble(unsafe.Pointer) {}
-
-//go:linkname isAssociatedWithBubble internal/synctest.isAssociated
-func isAssociatedWithBubble(unsafe.Pointer) bool { return false }
-
-//go:linkname acquireBubble internal/synctest.acquire
-func acquireBubble() any { return nil }
-
-//go:linkname releaseBubble internal/synctest.release
-func releaseBubble(any) {}
-
-//go:linkname runInBubble internal/synctest.inBubble
-func runInBubble(_ any, f func()) { f() }
-
 // coverageCounters returns those of a program that was built without -cover.
 //
 //go:linkname coverageCounters internal/coverage/cfile.getCovCounterList

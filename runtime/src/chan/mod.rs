@@ -19,7 +19,7 @@ mod select;
 use crate::go::{self, Pair, export_as};
 use crate::heap::{self, Layout};
 use crate::lock::RawLock;
-use crate::sched::{self, WaitReason};
+use crate::sched::{self, BubbleId, WaitReason};
 use crate::time::timer::Timer;
 use crate::types::Type;
 use crate::wait_queue::{WaitQueue, Waiter};
@@ -41,6 +41,8 @@ pub struct Channel {
     head: Cell<usize>,
     receivers: WaitQueue<Party>,
     senders: WaitQueue<Party>,
+    /// The bubble of `testing/synctest` in which it was made, and which alone may use it.
+    bubble: BubbleId,
 }
 
 /// One blocked send or receive.
@@ -128,6 +130,7 @@ impl Channel {
             (&raw mut (*channel).element).write(element);
             (*channel).buffer = buffer;
             (*channel).capacity = capacity as usize;
+            (*channel).bubble = BubbleId::current();
             heap::wrote_pointers(channel.cast(), &LAYOUT, 1);
             &*channel
         }
@@ -279,11 +282,12 @@ impl Channel {
         // SAFETY: we stay parked until the record has left the queue.
         unsafe { self.queue(direction).push_back(&waiter) };
         let reason: WaitReason = if direction == Direction::Send { &"chan send" } else { &"chan receive" };
-        sched::park(reason, || self.lock.unlock());
+        sched::park_durably_if(self.bubble != BubbleId::NONE, reason, || self.lock.unlock());
         Outcome { has_passed: waiter.has_passed.get(), partner: null() }.finish(direction)
     }
 
     fn close(&self) {
+        self.bubble.enter("close of synctest channel from outside bubble");
         self.lock.lock();
         if self.is_closed.load(Relaxed) {
             self.lock.unlock();
@@ -309,7 +313,7 @@ impl Channel {
 
 #[cold]
 fn block_forever(reason: WaitReason) -> ! {
-    sched::park(reason, || {});
+    sched::park_durably_if(true, reason, || {});
     unreachable!("nothing can wake this goroutine")
 }
 
@@ -321,6 +325,7 @@ extern "C" fn make(element: &'static Layout, capacity: isize) -> &'static Channe
 #[unsafe(export_name = "runtime.chanSend")]
 unsafe extern "C" fn send(channel: Option<&Channel>, value: *mut u8) {
     let Some(channel) = channel else { block_forever(&"chan send (nil chan)") };
+    channel.bubble.enter("send on synctest channel from outside bubble");
     // SAFETY: compiled code passes a value of the element type.
     unsafe { channel.communicate(Direction::Send, value) };
 }
@@ -328,6 +333,7 @@ unsafe extern "C" fn send(channel: Option<&Channel>, value: *mut u8) {
 #[unsafe(export_name = "runtime.chanReceive")]
 unsafe extern "C" fn receive(channel: Option<&Channel>, destination: *mut u8) -> bool {
     let Some(channel) = channel else { block_forever(&"chan receive (nil chan)") };
+    channel.bubble.enter("receive on synctest channel from outside bubble");
     let timer = channel.timer();
     if let Some(timer) = timer {
         timer.fire_if_due();

@@ -112,6 +112,7 @@ type Choice<'a> = (&'a Case, bool);
 #[inline]
 unsafe fn choose(cases: &[Case], may_block: bool) -> Option<Choice<'_>> {
     let order = Order::shuffled(cases);
+    order.iter().for_each(|(_, channel)| _ = channel.bubble.enter("select on synctest channel from outside bubble"));
     order.timers().for_each(Timer::fire_if_due);
     for (case, channel) in order.iter() {
         // SAFETY: the caller vouches for each case's element.
@@ -161,7 +162,8 @@ unsafe fn wait(order: Order<'_>) -> (&Case, Outcome) {
         // SAFETY: the record is ours, and stays until the loop below has taken it out of the queue.
         unsafe { channel.queue(case.direction()).push_back((*case.waiter.get()).write(Waiter::new(party))) };
     }
-    sched::park(&"select", || order.unlock_all());
+    let is_durable = order.iter().all(|(_, channel)| channel.bubble != sched::BubbleId::NONE);
+    sched::park_durably_if(is_durable, &"select", || order.unlock_all());
     let mut chosen = None;
     for (case, channel) in order.iter() {
         // SAFETY: the loop above wrote the record.

@@ -32,6 +32,7 @@ pub fn add_all(marker: &mut Marker) {
         marker.tasks.extend(pieces.map(Task::words));
     }
     time::timer::for_each_queued(|timer| marker.mark(timer));
+    sched::bubble::for_each_root(|address| marker.mark(address));
     Cursors::for_each(|cursors| {
         if cursors.is_held.get() {
             cursors.iter().for_each(|(_, cursor)| marker.mark(cursor.next.get()));

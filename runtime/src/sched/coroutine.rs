@@ -35,6 +35,12 @@ fn change_places(coroutine: &Coroutine, from: &Goroutine, stays: Option<&'static
     if let Some(thread) = from.locked_thread.take() {
         pinning::lock(thread, to);
     }
+    // Within one bubble, the two sides count as one active goroutine.
+    let (old, new) = (from.bubble.get(), to.bubble.get());
+    if old.map(core::ptr::from_ref) != new.map(core::ptr::from_ref) {
+        new.inspect(|bubble| bubble.activate());
+        old.inspect(|bubble| bubble.deactivate());
+    }
     to
 }
 

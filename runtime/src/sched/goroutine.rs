@@ -1,5 +1,6 @@
 //! The record of a goroutine. Records are reused but never freed, so references to them are `'static`.
 
+use super::bubble::Bubble;
 use super::thread::Thread;
 use crate::arch::{self, FrameRecord, SyscallRegisters};
 use crate::stack::Segment;
@@ -41,6 +42,9 @@ pub struct Goroutine {
     pub is_system: Cell<bool>,
     /// Set by `debug.SetPanicOnFault`.
     pub panics_on_fault: Cell<bool>,
+    /// Whether its bubble has stopped counting it as active, and is to start again when it is readied.
+    pub(super) is_durably_blocked: Cell<bool>,
+    pub(crate) bubble: Cell<Option<&'static Bubble>>,
     /// The innermost panic in progress. Null at the start. The collector sees it.
     pub panic: Cell<*mut u8>,
     /// What `goroutine_state` keeps. Zero at the start. The collector sees them.
@@ -74,6 +78,8 @@ impl Default for Goroutine {
             status: AtomicU8::new(Status::Dead as u8),
             is_system: Cell::new(false),
             panics_on_fault: Cell::new(false),
+            is_durably_blocked: Cell::new(false),
+            bubble: Cell::new(None),
             panic: Cell::new(null_mut()),
             words: Default::default(),
             function: Cell::new(null_mut()),

@@ -16,6 +16,7 @@
 //! Parking goes straight to the next goroutine, with one atomic operation and no visit to the system
 //! stack. Readying wakes no thread while another is searching for work or watching quick hand-offs.
 
+pub(crate) mod bubble;
 mod coroutine;
 mod dispatch;
 mod goroutine;
@@ -35,6 +36,7 @@ pub mod syscall;
 pub mod thread;
 pub(crate) mod world;
 
+pub use bubble::{BubbleId, park_durably_if};
 pub(crate) use dispatch::run_thread;
 pub use goroutine::{Goroutine, List, Status, WaitReason, current};
 pub use preempt::yield_locally;
@@ -57,6 +59,10 @@ pub fn park(reason: WaitReason, unlock: impl FnOnce()) {
 #[inline]
 pub fn ready(goroutine: &'static Goroutine) {
     let processor = thread::processor();
+    if goroutine.is_durably_blocked.get() {
+        goroutine.is_durably_blocked.set(false);
+        goroutine.bubble.get().inspect(|bubble| bubble.activate());
+    }
     goroutine.set_status(Status::Runnable);
     processor.push_next(goroutine);
     idle::announce_work(processor);

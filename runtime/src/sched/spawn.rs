@@ -39,6 +39,7 @@ pub(super) fn create(function: *const Closure, entry_pc: usize, creator_pc: usiz
     goroutine.id.set(id);
     goroutine.parent_id.set(current().id.get());
     goroutine.inherit_from(current());
+    goroutine.bubble.set(current().bubble.get().inspect(|bubble| bubble.count_members(1)));
     goroutine.creator_pc.set(creator_pc);
     goroutine.function.set(function);
     goroutine.entry_pc.set(entry_pc);
@@ -53,7 +54,9 @@ extern "C" fn start(function: Option<&Closure>) {
     // SAFETY: this function has a frame.
     let creator_pc = unsafe { (*arch::frame_pointer()).return_address };
     monitor::ensure_started();
-    super::ready(create(function, function.code, creator_pc));
+    let goroutine = create(function, function.code, creator_pc);
+    goroutine.bubble.get().inspect(|bubble| bubble.activate());
+    super::ready(goroutine);
 }
 
 /// Queues goroutine 1, locked to the calling thread until the packages are initialized.
@@ -93,8 +96,10 @@ pub(super) extern "C" fn goroutine_main() -> ! {
 #[inline]
 pub fn exit_goroutine() -> ! {
     let goroutine = current();
+    let bubble = goroutine.bubble.get().inspect(|bubble| bubble.count_members(-1));
     // SAFETY: the record has kept the coroutine alive.
     let successor = unsafe { goroutine.coroutine.get().as_ref() }.map(|own| coroutine::finish(own, goroutine));
+    bubble.filter(|_| successor.is_none()).inspect(|bubble| bubble.deactivate());
     switch::to_scheduler(goroutine, Some(Handover::Exited { goroutine, successor }));
     unreachable!("a dead goroutine ran")
 }

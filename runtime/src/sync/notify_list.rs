@@ -39,7 +39,7 @@ extern "C" fn wait(list: &NotifyList, ticket: u32) {
     let waiter = Waiter::new(ticket);
     // SAFETY: we stay parked until the record has left the queue.
     unsafe { list.waiters.push_back(&waiter) };
-    sched::park(&"sync.Cond.Wait", || list.lock.unlock());
+    sched::park_durably_if(true, &"sync.Cond.Wait", || list.lock.unlock());
 }
 
 #[unsafe(export_name = "sync.runtime_notifyListNotifyAll")]

@@ -123,6 +123,10 @@ fn try_acquire(counter: &AtomicU32) -> bool {
 }
 
 fn acquire(counter: &AtomicU32, goes_first: bool, reason: WaitReason) {
+    acquire_durably_if(false, counter, goes_first, reason);
+}
+
+fn acquire_durably_if(is_durable: bool, counter: &AtomicU32, goes_first: bool, reason: WaitReason) {
     let address = counter.as_ptr() as usize;
     let bucket = Bucket::of(address);
     while !try_acquire(counter) {
@@ -135,7 +139,7 @@ fn acquire(counter: &AtomicU32, goes_first: bool, reason: WaitReason) {
         let waiter = Waiter::new(Acquirer { address, was_granted: Cell::new(false), node: UnsafeCell::default() });
         // SAFETY: we stay parked until the record has been dequeued.
         unsafe { bucket.enqueue(&waiter, goes_first) };
-        sched::park(reason, || bucket.lock.unlock());
+        sched::park_durably_if(is_durable, reason, || bucket.lock.unlock());
         if waiter.was_granted.get() {
             return;
         }
@@ -168,8 +172,8 @@ fn release(counter: &AtomicU32, hands_off: bool) {
 export_as!(["sync.runtime_Semacquire", "internal/poll.runtime_Semacquire"] fn(counter: &AtomicU32) {
     acquire(counter, false, &"semacquire")
 });
-export_as!(["sync.runtime_SemacquireWaitGroup"] fn(counter: &AtomicU32) {
-    acquire(counter, false, &"sync.WaitGroup.Wait")
+export_as!(["sync.runtime_SemacquireWaitGroup"] fn(counter: &AtomicU32, is_durable: bool) {
+    acquire_durably_if(is_durable, counter, false, &"sync.WaitGroup.Wait")
 });
 export_as!(["internal/sync.runtime_SemacquireMutex"] fn(counter: &AtomicU32, goes_first: bool) {
     acquire(counter, goes_first, &"sync.Mutex.Lock")

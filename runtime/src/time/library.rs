@@ -3,6 +3,7 @@
 use super::nanotime;
 use super::timer::{Action, Timer};
 use crate::heap::{self, Layout};
+use crate::sched::bubble::Bubble;
 use crate::{chan::Channel, go::export_as, os, sched, stack::on_system_stack};
 use core::mem::offset_of;
 use llgo_abi::Closure;
@@ -56,14 +57,17 @@ extern "C" fn reset_timer(timer: &LibraryTimer, when: i64, period: i64) -> bool 
 extern "C" fn sleep(nanos: i64) {
     if nanos > 0 {
         let timer = Timer::new(Action::Wake(sched::current()));
-        sched::park(&"sleep", || _ = timer.start(nanotime().saturating_add(nanos), 0));
+        sched::park_durably_if(true, &"sleep", || _ = timer.start(library_clock().saturating_add(nanos), 0));
     }
 }
 
-export_as!(["runtime.nanotime", "time.runtimeNano", "internal/sync.runtime_nanotime"] fn() -> i64 { nanotime() });
+export_as!(["runtime.nanotime", "internal/sync.runtime_nanotime"] fn() -> i64 { nanotime() });
 
-// There are no bubbles of `testing/synctest`: starting one panics.
-export_as!(["time.runtimeIsBubbled"] fn() -> bool { false });
+/// The monotonic clock, or in a bubble of `testing/synctest` the bubble's.
+#[unsafe(export_name = "time.runtimeNano")]
+extern "C" fn library_clock() -> i64 {
+    sched::current().bubble.get().map_or_else(nanotime, Bubble::now)
+}
 
 /// Seconds and nanoseconds since 1970, and the monotonic clock.
 #[unsafe(export_name = "runtime.readClocks")]

@@ -22,6 +22,11 @@ impl<T: Item> Queue<T> {
         self.0.first().copied()
     }
 
+    /// The first entry and its children, among which are others of the same time if there are any.
+    pub fn front(&self) -> &[(i64, T)] {
+        &self.0[..self.0.len().min(1 + ARITY)]
+    }
+
     pub fn items(&self) -> impl Iterator<Item = T> {
         self.0.iter().map(|entry| entry.1)
     }

@@ -2,6 +2,7 @@
 //!
 //! Each timer belongs for life to one *shard*, whose lock guards it. There is a shard for each processor,
 //! which runs its due timers between goroutines; a thread with nothing to do runs anyone's.
+//! A bubble of `testing/synctest` has a shard and a clock of its own.
 //!
 //! A timer with a channel is queued only while a goroutine waits on that channel. Otherwise it fires when
 //! the channel is next looked at, so an abandoned timer is garbage. It sends under its shard's lock, and
@@ -14,8 +15,8 @@ use super::queue::{Item, Queue};
 use super::{NEVER, nanotime};
 use crate::lock::{Guard, Lock};
 use crate::netpoll::{self, Descriptor};
-use crate::sched::{self, Goroutine, processor, thread};
-use crate::{arch, chan::Channel, late::Late, stack::on_system_stack};
+use crate::sched::{self, BubbleId, Goroutine, bubble::Bubble, processor, thread};
+use crate::{arch, chan::Channel, late::Late, rand, stack::on_system_stack};
 use alloc::boxed::Box;
 use core::cell::Cell;
 use core::sync::atomic::{AtomicI64, Ordering::*};
@@ -44,6 +45,7 @@ pub struct Timer {
     position: Cell<Option<u32>>,
     waiters: Cell<u32>,
     shard: u32,
+    bubble: BubbleId,
 }
 
 #[derive(Clone, Copy)]
@@ -63,7 +65,7 @@ impl Item for Queued {
 }
 
 #[repr(align(128))]
-struct Shard {
+pub struct Shard {
     queue: Lock<Queue<Queued>>,
     /// The time of the queue's first timer.
     earliest: AtomicI64,
@@ -73,9 +75,8 @@ struct Shard {
 static SHARDS: Late<Box<[Shard]>> = unsafe { Late::unset() };
 
 pub(super) unsafe fn init(shards: usize) {
-    let shard = |_| Shard { queue: Lock::new(Queue::new()), earliest: AtomicI64::new(NEVER) };
     // SAFETY: this is start-up.
-    unsafe { SHARDS.set((0..shards).map(shard).collect()) };
+    unsafe { SHARDS.set((0..shards).map(|_| Shard::new()).collect()) };
 }
 
 /// A timer with its shard locked, on the system stack.
@@ -94,9 +95,10 @@ impl Locked<'_> {
             self.queue.remove(Queued(timer));
         }
         let earliest = self.queue.first().map_or(NEVER, |first| first.0);
-        let previous = SHARDS[timer.shard as usize].earliest.swap(earliest, SeqCst);
+        let previous = timer.shard().earliest.swap(earliest, SeqCst);
+        let is_real = timer.bubble == BubbleId::NONE;
         drop(self);
-        if earliest < previous {
+        if is_real && earliest < previous {
             netpoll::ensure_started();
             sched::idle::announce_timer(earliest);
         }
@@ -138,7 +140,17 @@ impl Timer {
     pub(crate) fn new(action: Action) -> Self {
         let (period, position, waiters) = Default::default();
         let shard = (thread::processor().id % SHARDS.len()) as u32;
-        Self { action, when: AtomicI64::new(NEVER), period, position, waiters, shard }
+        // Deadlines of descriptors keep to the real clock.
+        let bubble = if matches!(action, Action::CheckDeadlines(_)) { BubbleId::NONE } else { BubbleId::current() };
+        Self { action, when: AtomicI64::new(NEVER), period, position, waiters, shard, bubble }
+    }
+
+    fn bubble(&self) -> Option<&'static Bubble> {
+        self.bubble.enter("synctest timer accessed from outside bubble")
+    }
+
+    fn shard(&self) -> &'static Shard {
+        self.bubble().map_or_else(|| &SHARDS[self.shard as usize], |bubble| &bubble.timers)
     }
 
     fn channel(&self) -> Option<&'static Channel> {
@@ -149,17 +161,22 @@ impl Timer {
     }
 
     fn with_lock<R>(&self, work: impl FnOnce(Locked) -> R) -> R {
-        on_system_stack(|| work(Locked { timer: self, queue: SHARDS[self.shard as usize].queue.lock() }))
+        on_system_stack(|| work(Locked { timer: self, queue: self.shard().queue.lock() }))
     }
 
     /// Sets the timer to fire at `when` and then every `period` if that is positive.
     /// Returns whether it had yet to fire, or had sent a value that nobody received.
     pub(crate) fn start(&self, when: i64, period: i64) -> bool {
         // The last instant is as good as never, but must count as running.
-        self.change(when.min(NEVER - 1), period)
+        let bubble = self.bubble.enter("reset of synctest timer from outside bubble");
+        let was_running = self.change(when.min(NEVER - 1), period);
+        // A bubble's supervisor looks at timers only once all its goroutines are blocked.
+        bubble.inspect(|_| self.fire_if_due());
+        was_running
     }
 
     pub(crate) fn stop(&self) -> bool {
+        self.bubble.enter("stop of synctest timer from outside bubble");
         self.change(NEVER, 0)
     }
 
@@ -179,7 +196,7 @@ impl Timer {
         if self.when.load(Acquire) == NEVER {
             return;
         }
-        let now = nanotime();
+        let now = self.bubble().map_or_else(nanotime, Bubble::now);
         if self.when.load(Acquire) <= now {
             self.with_lock(|locked| {
                 if self.when.load(Relaxed) <= now {
@@ -238,6 +255,29 @@ pub(crate) fn run_due(processor: Option<usize>) {
 }
 
 impl Shard {
+    pub(crate) fn new() -> Self {
+        Self { queue: Lock::new(Queue::new()), earliest: AtomicI64::new(NEVER) }
+    }
+
+    pub(crate) fn earliest(&self) -> i64 {
+        self.earliest.load(SeqCst)
+    }
+
+    pub(crate) fn for_each_queued(&self, mut visit: impl FnMut(usize)) {
+        self.queue.lock().items().for_each(|queued| visit(queued.0 as usize));
+    }
+
+    /// For a bubble, where many timers are due at the same instant, and tests must not come to rely on their order.
+    pub(crate) fn run_due_in_any_order(&'static self, now: i64) {
+        while self.earliest() <= now {
+            let queue = self.queue.lock();
+            let due = || queue.front().iter().filter(|entry| entry.0 <= now);
+            if let Some(&(_, chosen)) = due().nth(rand::below(due().count().max(1))) {
+                Locked { timer: chosen.timer(), queue }.fire(now);
+            }
+        }
+    }
+
     #[inline(never)]
     fn run_due(&'static self, now: i64) {
         while self.earliest.load(Relaxed) <= now {
@@ -251,5 +291,5 @@ impl Shard {
 
 /// Visits the address of each queued timer.
 pub(crate) fn for_each_queued(mut visit: impl FnMut(usize)) {
-    SHARDS.iter().for_each(|shard| shard.queue.lock().items().for_each(|queued| visit(queued.0 as usize)));
+    SHARDS.iter().for_each(|shard| shard.for_each_queued(&mut visit));
 }
