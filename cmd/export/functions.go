@@ -67,6 +67,12 @@ func (w *writer) funcID(fn *ssa.Function) funcID {
 	if id, ok := w.funcIDs[fn]; ok {
 		return id
 	}
+	// As with gc, T.M is the method itself, and so has its address.
+	if kindOf(fn) == methodExpression {
+		if receiver := fn.Signature.Params().At(0).Type(); !types.IsInterface(receiver) {
+			return w.funcID(w.ssa.LookupMethod(receiver, fn.Object().Pkg(), fn.Object().Name()))
+		}
+	}
 	// Types have names only once they are entered.
 	w.typeIDs(fn.TypeArgs())
 	w.typeIDs(freeVarTypes(fn))

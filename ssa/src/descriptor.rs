@@ -5,7 +5,7 @@
 
 use crate::ir::Linkage;
 use crate::llvm::Val;
-use crate::types::{Basic, ChanDir, Field, Name, TypeId, TypeKind, WORD};
+use crate::types::{Basic, ChanDir, Field, Name, Named, TypeId, TypeKind, WORD};
 use crate::{Data, Expr, Function, Package};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -88,11 +88,13 @@ impl<'p> Package<'p> {
 
     /// The one package that writes the descriptor of `ty`, if there is one.
     fn owner(&self, ty: TypeId) -> Option<&'p str> {
+        self.named_part(ty).filter(|named| !named.shared).map(|named| &*named.package)
+    }
+
+    /// The `T` of a named type `T` or of `*T`.
+    fn named_part(&self, ty: TypeId) -> Option<&'p Named> {
         let named = if let TypeKind::Pointer(element) = self.types.kind(ty) { *element } else { ty };
-        match self.types.kind(named) {
-            TypeKind::Named(named) if !named.shared => Some(&named.package),
-            _ => None,
-        }
+        if let TypeKind::Named(named) = self.types.kind(named) { Some(named) } else { None }
     }
 
     /// Writes the descriptors of the package's own named types, for other packages to refer to.
@@ -183,6 +185,7 @@ impl<'p> Package<'p> {
         let package = match types.kind(ty) {
             TypeKind::Named(named) => Some(&*named.package),
             TypeKind::Basic(Basic::UnsafePointer) => Some("unsafe"),
+            TypeKind::Pointer(_) if !methods.is_empty() => self.named_part(ty).map(|named| &*named.package),
             _ => None,
         };
         let uncommon = package.is_some() || !methods.is_empty();
@@ -204,19 +207,19 @@ impl<'p> Package<'p> {
         let equal = layout.comparable.then(|| self.code_holder(self.equal_function(ty).value));
         let kind = kind_number(types.structure(ty));
         self.describe_memory(ty, &mut data, Identity { hash: self.type_hash(ty), type_flags, kind, equal });
-        data.distance(base, self.plain_name(&types.display(ty)));
+        data.name_offset(self.type_name(ty));
         data.distance(base, knows_pointer.then(|| self.descriptor(types.pointer(ty))));
 
         let uncommon_bytes = if uncommon { UNCOMMON_BYTES } else { 0 };
         let list_bytes = self.describe_structure(ty, base, uncommon_bytes, &mut data);
         if uncommon {
             let exported = methods.iter().filter(|method| method.name.package.is_none()).count();
-            data.distance(base, package.filter(|path| !path.is_empty()).map(|path| self.plain_name(path)));
+            data.name_offset(package.filter(|path| !path.is_empty()).map(|path| self.plain_name(path)));
             data.int(methods.len() as u64, 2).int(exported as u64, 2).int(UNCOMMON_BYTES + list_bytes, 4).int(0, 4);
         }
         self.describe_list(ty, base, &mut data);
         for method in methods.iter() {
-            data.distance(base, self.method_name(&method.name)).distance(base, self.descriptor(method.signature));
+            data.name_offset(self.method_name(&method.name, package)).distance(base, self.descriptor(method.signature));
             data.distance(base, method.interface_function.value).distance(base, method.function.value);
         }
         data
@@ -267,7 +270,7 @@ impl<'p> Package<'p> {
             }
             TypeKind::Interface(methods) => {
                 for method in methods {
-                    data.distance(base, self.method_name(&method.name))
+                    data.name_offset(self.method_name(&method.name, None))
                         .distance(base, self.descriptor(method.signature));
                 }
             }
@@ -305,9 +308,16 @@ impl<'p> Package<'p> {
         self.plain_constant(&encode_name(bits, &texts[..1 + usize::from(tagged)]), 1)
     }
 
-    fn method_name(&self, name: &Name) -> Val<'p> {
-        let Some(package) = &name.package else {
-            return self.plain_constant(&encode_name(1, &[name.text.as_bytes()]), 1);
+    fn type_name(&self, ty: TypeId) -> Val<'p> {
+        let unqualified = self.named_part(ty).and_then(|named| named.display.split_once('.'));
+        let is_exported = unqualified.is_some_and(|(_, name)| name.starts_with(char::is_uppercase));
+        self.plain_constant(&encode_name(is_exported.into(), &[self.types.display(ty).as_bytes()]), 1)
+    }
+
+    /// `reflect.StructOf` refuses to embed a type whose methods spell out their package, so `own_package` goes unsaid.
+    fn method_name(&self, name: &Name, own_package: Option<&str>) -> Val<'p> {
+        let Some(package) = name.package.as_ref().filter(|package| Some(&*package.path) != own_package) else {
+            return self.plain_constant(&encode_name(name.package.is_none().into(), &[name.text.as_bytes()]), 1);
         };
         // The package path follows the name in one piece, so its distance is known.
         let mut bytes = encode_name(4, &[name.text.as_bytes()]);

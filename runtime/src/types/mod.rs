@@ -181,12 +181,8 @@ impl Type {
 
     /// The type as `%T` prints it.
     pub fn string(&self) -> &'static [u8] {
-        let text = self.name_at(self.string).map_or(&[][..], Name::text);
+        let text = Name::from_offset(self.string).map_or(&[][..], Name::text);
         if self.flags & flag::EXTRA_STAR != 0 { &text[1..] } else { text }
-    }
-
-    fn name_at(&self, offset: i32) -> Option<Name> {
-        Name::at(offsets::resolve(self.address(), offset))
     }
 
     /// What lies `offset` bytes past the common part. It must be a `T`.
@@ -271,7 +267,7 @@ impl Type {
     /// The import path of the package that declares the type, or its unexported members.
     pub fn package_path(&self) -> &'static [u8] {
         let name = match (self.uncommon(), self.kind()) {
-            (Some(uncommon), _) => self.name_at(uncommon.package),
+            (Some(uncommon), _) => Name::from_offset(uncommon.package),
             // SAFETY: the details of both kinds start with the package.
             (None, Kind::Struct | Kind::Interface) => unsafe { self.trailer::<Members<Field>>(0) }.package,
             _ => None,

@@ -31,8 +31,13 @@ unsafe fn counted(mut at: *const u8) -> &'static [u8] {
 
 impl Name {
     /// `address` is zero or what a name's offset resolved to.
-    pub(super) fn at(address: usize) -> Option<Self> {
+    fn at(address: usize) -> Option<Self> {
         NonNull::new(address as *mut u8).map(Self)
+    }
+
+    /// The name that an `internal/abi.NameOff` stands for.
+    pub(super) fn from_offset(offset: i32) -> Option<Self> {
+        Self::at(offsets::resolve_name(offset))
     }
 
     fn has(self, flag: u8) -> bool {

@@ -1,6 +1,7 @@
 //! The 32-bit references from a descriptor to names, other types and code.
 //!
-//! In a descriptor from the compiler they are distances from that descriptor. In one that `reflect`
+//! In a descriptor from the compiler they are distances from that descriptor, but for names, whose addresses they
+//! are: `reflect` resolves the method names of `T` against `*T`. In a descriptor that `reflect`
 //! made, which lies outside the executable's image, they are ids that count down from -2.
 
 use crate::go::export_as;
@@ -29,6 +30,12 @@ pub fn resolve(base: usize, offset: i32) -> usize {
         _ if image::contains(base) => base.wrapping_add_signed(offset as isize),
         id => registered(id),
     }
+}
+
+/// Like [`resolve`], for a name.
+#[inline]
+pub fn resolve_name(offset: i32) -> usize {
+    if offset >= 0 { offset as usize } else { resolve(0, offset) }
 }
 
 #[cold]
@@ -66,12 +73,11 @@ extern "C" fn register(address: usize) -> i32 {
     })
 }
 
-export_as!([
-    "reflect.resolveNameOff",
-    "reflect.resolveTypeOff",
-    "internal/reflectlite.resolveNameOff",
-    "internal/reflectlite.resolveTypeOff",
-] fn(base: usize, offset: i32) -> usize {
+export_as!(["reflect.resolveNameOff", "internal/reflectlite.resolveNameOff"] fn(_base: usize, offset: i32) -> usize {
+    resolve_name(offset)
+});
+
+export_as!(["reflect.resolveTypeOff", "internal/reflectlite.resolveTypeOff"] fn(base: usize, offset: i32) -> usize {
     resolve(base, offset)
 });
 
