@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"llgo-rs/tools/internal/lists"
 )
 
 // A testCase is a file of Go's test folder. Its first comment is a recipe: an action, and perhaps flags.
@@ -61,17 +63,6 @@ func hasTag(tag string) bool {
 		slices.Contains([]string{target.GOOS, target.GOARCH, "gc", "test_run"}, tag)
 }
 
-// readList returns the lines of a file that are neither blank nor comments.
-func readList(path string) (lines []string, err error) {
-	text, err := os.ReadFile(path)
-	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			lines = append(lines, line)
-		}
-	}
-	return lines, err
-}
-
 // pick returns the cases with the given names, all of which must exist.
 func pick(cases []testCase, names []string) (picked []testCase, err error) {
 	for _, name := range names {
@@ -86,7 +77,7 @@ func pick(cases []testCase, names []string) (picked []testCase, err error) {
 
 // countedCases leaves out the run cases that the list does not name.
 func countedCases(cases []testCase, runList string) ([]testCase, error) {
-	names, err := readList(runList)
+	names, err := lists.Read(runList)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +88,7 @@ func countedCases(cases []testCase, runList string) ([]testCase, error) {
 
 // readKnownFailures maps the name of each case that is expected to fail to its verdict.
 func readKnownFailures(path string, cases []testCase) (map[string]verdict, error) {
-	lines, err := readList(path)
+	lines, err := lists.Read(path)
 	if err != nil {
 		return nil, err
 	}

@@ -100,6 +100,12 @@ pub fn start_runner() {
     }
 }
 
+#[unsafe(export_name = "runtime.hasPendingCleanups")]
+extern "C" fn has_pending_cleanups() -> bool {
+    let queue = QUEUES[CLEANUPS].lock();
+    queue.has_runner || !queue.calls.is_empty()
+}
+
 /// The address of the heap object that holds `address`, or zero.
 #[unsafe(export_name = "runtime.objectStart")]
 extern "C" fn object_start(address: usize) -> usize {

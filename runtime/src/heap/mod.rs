@@ -22,6 +22,7 @@ mod class;
 mod collect;
 mod cursors;
 mod finalize;
+mod inspect;
 mod layout;
 mod mark;
 mod marks;
