@@ -167,8 +167,9 @@ impl Build<'_> {
         if config.print_packages {
             eprintln!("{}", self.graph[id].import_path());
         }
-        let options =
-            lower::Options { level: config.level, emit_ir: config.llvm_folder.is_some(), verify: config.verify };
+        // It takes several times as long as compiling, which is too much for the whole library.
+        let verify = config.verify && !self.graph[id].listed.standard;
+        let options = lower::Options { level: config.level, emit_ir: config.llvm_folder.is_some(), verify };
         let compiled = lower::compile(ssa, &options).map_err(|error| Error::Source(error.to_string()))?;
         let objects = Objects::at(&self.session.cache, interface.record.objects);
         objects.write(&compiled)?;
