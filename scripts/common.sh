@@ -29,9 +29,9 @@ make_scratch() {
   trap 'rm -rf "$scratch"' EXIT
 }
 
-# Runs a program of tools/ on what build_llgo_rs has built.
+# Runs a program of scripts/tools on what build_llgo_rs has built.
 run_tool() {
   local work
   work=$(realpath --canonicalize-missing "${CARGO_TARGET_DIR:-target}/tmp/$1")
-  go run -C tools "./$1" -compiler "$llgo_rs_path" -work "$work" "${@:2}"
+  go run -C scripts/tools "./$1" -compiler "$llgo_rs_path" -work "$work" "${@:2}"
 }

@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"llgo-rs/tools/internal/bounded"
+	"llgo-rs/scripts/tools/internal/bounded"
 )
 
 //go:embed support/support.go

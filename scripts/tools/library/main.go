@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"llgo-rs/tools/internal/bounded"
-	"llgo-rs/tools/internal/lists"
+	"llgo-rs/scripts/tools/internal/bounded"
+	"llgo-rs/scripts/tools/internal/lists"
 )
 
 type checker struct {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"llgo-rs/tools/internal/bounded"
+	"llgo-rs/scripts/tools/internal/bounded"
 )
 
 // A result is how one top-level test ended.

@@ -16,7 +16,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"llgo-rs/tools/internal/bounded"
+	"llgo-rs/scripts/tools/internal/bounded"
 )
 
 type settings struct {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"llgo-rs/tools/internal/lists"
+	"llgo-rs/scripts/tools/internal/lists"
 )
 
 // A testCase is a file of Go's test folder. Its first comment is a recipe: an action, and perhaps flags.

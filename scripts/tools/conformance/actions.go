@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"llgo-rs/tools/internal/bounded"
+	"llgo-rs/scripts/tools/internal/bounded"
 )
 
 // A trial is one case being carried out.

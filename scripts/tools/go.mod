@@ -1,0 +1,3 @@
+module llgo-rs/scripts/tools
+
+go 1.26

@@ -1,3 +1,0 @@
-module llgo-rs/tools
-
-go 1.26
