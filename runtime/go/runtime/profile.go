@@ -108,10 +108,18 @@ func (p *missingProfile) read() (n int, ok bool) {
 	return 0, true
 }
 
-var mutexProfileFraction atomic.Int64
+var (
+	mutexProfileFraction atomic.Int64
+	latestCPUProfileRate atomic.Uint64
+)
 
 // SetCPUProfileRate warns that the profile will be empty.
-func SetCPUProfileRate(hz int) { cpuProfile.warnIf(hz > 0) }
+func SetCPUProfileRate(hz int) {
+	cpuProfile.warnIf(hz > 0)
+	if hz > 0 {
+		latestCPUProfileRate.Store(uint64(hz))
+	}
+}
 
 // SetBlockProfileRate warns that the profile will be empty.
 func SetBlockProfileRate(rate int) { blockProfile.warnIf(rate > 0) }
@@ -164,5 +172,9 @@ func findLeakedGoroutines() { leakProfile.warnIf(true) }
 //go:linkname leakedGoroutineCount runtime/pprof.runtime_goroutineleakcount
 func leakedGoroutineCount() int { return 0 }
 
+// readCPUProfile gives only the record that opens every profile: its length, a time and the rate.
+//
 //go:linkname readCPUProfile runtime/pprof.readProfile
-func readCPUProfile() (data []uint64, tags []unsafe.Pointer, isAtEnd bool) { return nil, nil, true }
+func readCPUProfile() (data []uint64, tags []unsafe.Pointer, isAtEnd bool) {
+	return []uint64{3, 0, latestCPUProfileRate.Load()}, make([]unsafe.Pointer, 1), true
+}
