@@ -144,7 +144,8 @@ fn reserve(bytes: usize) -> Option<Space> {
 
 pub unsafe fn init() {
     // Under a limit on address space, a quarter is left for threads, tables and the program's own mappings.
-    let most = MAX_BYTES.min(os::memory::address_space_limit() / 4 * 3);
+    // Under one on writable memory, tables for a larger heap than it allows would use it up.
+    let most = MAX_BYTES.min(os::memory::address_space_limit() / 4 * 3).min(os::memory::writable_limit());
     let space = core::iter::successors(Some(most), |bytes| Some(bytes / 2))
         .take_while(|&bytes| bytes >= MIN_BYTES)
         .find_map(|bytes| reserve(bytes / os::memory::HUGE_PAGE_BYTES * os::memory::HUGE_PAGE_BYTES));

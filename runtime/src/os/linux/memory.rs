@@ -60,8 +60,17 @@ pub fn join_into_huge_pages(start: usize, bytes: usize) {
 
 /// The most address space that the process may use.
 pub fn address_space_limit() -> usize {
+    resource_limit(sys::RLIMIT_AS)
+}
+
+/// The most that the process may make writable, touched or not.
+pub fn writable_limit() -> usize {
+    resource_limit(sys::RLIMIT_DATA)
+}
+
+fn resource_limit(resource: u32) -> usize {
     let mut limit = sys::rlimit64 { rlim_cur: u64::MAX, rlim_max: u64::MAX };
     // SAFETY: the kernel fills `limit`.
-    unsafe { syscall!(__NR_prlimit64, 0, sys::RLIMIT_AS, 0, &raw mut limit) };
+    unsafe { syscall!(__NR_prlimit64, 0, resource, 0, &raw mut limit) };
     limit.rlim_cur as usize
 }
