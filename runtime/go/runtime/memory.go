@@ -59,8 +59,10 @@ func ReadMemStats(m *MemStats) {
 	readMemStats(m, unsafe.Sizeof(*m))
 }
 
-// GC runs a whole collection, and then lets other goroutines run.
+// GC runs a whole collection, and lets other goroutines run before and after it.
 func GC() {
+	// One that is about to return may hold dead pointers, which gc would know to ignore.
+	yield()
 	clearDeadFrames()
 	collectNow()
 	yield()

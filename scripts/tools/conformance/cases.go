@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -105,4 +106,17 @@ func readKnownFailures(path string, cases []testCase) (map[string]verdict, error
 		known[words[0]] = kinds[words[1]]
 	}
 	return known, nil
+}
+
+var lifetimeHooks = regexp.MustCompile(`runtime\.(SetFinalizer|AddCleanup)|weak\.Make`)
+
+// awaitsCollection reports whether a case waits for an object to die. With conservative stacks that
+// can depend on how threads happen to run, so a sample, which has to be repeatable, leaves it out.
+func awaitsCollection(suite string, c testCase) bool {
+	stem := filepath.Join(suite, strings.TrimSuffix(c.name, ".go"))
+	files, _ := filepath.Glob(stem + ".dir/*.go")
+	return slices.ContainsFunc(append(files, stem+".go"), func(file string) bool {
+		text, _ := os.ReadFile(file)
+		return lifetimeHooks.Match(text)
+	})
 }

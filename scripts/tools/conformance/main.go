@@ -99,7 +99,7 @@ func (s *settings) choose(all []testCase, names []string) ([]testCase, error) {
 	cases, err := countedCases(all, filepath.Join(s.lists, "run-cases.txt"))
 	if s.sample > 0 && s.sample < len(cases) {
 		rand.New(rand.NewPCG(s.seed, 0)).Shuffle(len(cases), func(i, j int) { cases[i], cases[j] = cases[j], cases[i] })
-		cases = cases[:s.sample]
+		cases = slices.DeleteFunc(cases[:s.sample], func(c testCase) bool { return awaitsCollection(s.suite, c) })
 	}
 	return cases, err
 }
