@@ -7,7 +7,9 @@ const SHAPES_OBJECTS: [&str; 4] = ["../ssa/src", "../runtime/abi/src", "src/pass
 const SHAPES_ASSEMBLY: [&str; 3] = ["../ssa/src/types", "../runtime/abi/src", "src/assembly"];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let compiler = hash_folders(&SHAPES_OBJECTS)?.update(&llvm_version()?).finalize();
+    let llvm_version = llvm_version()?;
+    println!("cargo::rustc-env=LLGO_LLVM_VERSION={}", str::from_utf8(&llvm_version)?.trim());
+    let compiler = hash_folders(&SHAPES_OBJECTS)?.update(&llvm_version).finalize();
     println!("cargo::rustc-env=LLGO_COMPILER_IDENTITY={compiler}");
     println!("cargo::rustc-env=LLGO_ASSEMBLY_IDENTITY={}", hash_folders(&SHAPES_ASSEMBLY)?.finalize());
     Ok(())

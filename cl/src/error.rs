@@ -17,6 +17,9 @@ pub enum Error {
     Setup(String),
     #[error("{}: {source}", path.display())]
     File { path: PathBuf, source: io::Error },
+    /// A file of the cache changed or vanished under the build.
+    #[error("the cache entry {} is damaged or was removed: build again", .0.display())]
+    Damaged(PathBuf),
     #[error("linking {package}: {message}")]
     Link { package: String, message: String },
     /// A bug of ours.

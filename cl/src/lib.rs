@@ -8,6 +8,7 @@ mod build;
 mod bundle;
 mod cache;
 mod error;
+mod fields;
 mod link;
 mod load;
 pub mod lower;
@@ -15,10 +16,15 @@ pub mod passes;
 mod session;
 mod tools;
 
-pub use build::Build;
+pub use build::{Build, without_progress_bar};
 pub use bundle::{Asset, Bundle, OverlayPackage};
+pub use cache::clean_cache;
 pub use error::{Error, Result};
+pub use fields::split_fields;
 pub use link::check_output;
 pub use llgo_ssa::OptLevel;
 pub use load::{Graph, Package, PackageId, TestedPackage};
 pub use session::{Config, Session};
+
+/// The release of LLVM that the compiler was built with.
+pub const LLVM_VERSION: &str = env!("LLGO_LLVM_VERSION");

@@ -11,6 +11,8 @@ pub struct Config {
     pub level: OptLevel,
     /// Build tags.
     pub tags: Vec<String>,
+    /// `-mod` and `-modfile`, as `go` takes them.
+    pub module_flags: Vec<String>,
     /// How many packages may be compiled at once.
     pub jobs: NonZeroUsize,
     pub cache: PathBuf,
@@ -20,6 +22,8 @@ pub struct Config {
     pub print_packages: bool,
     /// Print each command that is run.
     pub print_commands: bool,
+    /// Draw a bar on standard error during a long build.
+    pub show_progress: bool,
     /// Run LLVM's verifier on each package that is compiled.
     pub verify: bool,
     /// Leave DWARF line tables in executables.
@@ -37,7 +41,7 @@ impl Session {
     /// Fails, with the remedy, if a tool is missing or unfit.
     pub fn new(config: Config, bundle: &'static Bundle) -> Result<Self> {
         let tools = Tools::find(config.print_commands)?;
-        let cache = Cache::open(&config.cache)?;
+        let cache = Cache::open(&config.cache, &tools.env.gocacheprog)?;
         Ok(Self { config, bundle, tools, cache })
     }
 
@@ -49,6 +53,11 @@ impl Session {
         self.tools.env.goroot.as_ref()
     }
 
+    /// The `GOOS` and `GOARCH` that programs are built for.
+    pub fn platform(&self) -> (&str, &str) {
+        (&self.tools.env.goos, &self.tools.env.goarch)
+    }
+
     /// The user's `GOFLAGS`.
     pub fn go_flags(&self) -> &str {
         &self.tools.env.goflags
@@ -57,5 +66,12 @@ impl Session {
     /// The `go` command whose library we compile.
     pub fn go(&self) -> Command {
         self.tools.go()
+    }
+
+    /// The same, in a module of its own that no workspace or vendor folder applies to.
+    pub fn go_in(&self, module: &Path) -> Command {
+        let mut command = self.go();
+        command.current_dir(module).env("GOWORK", "off").env("GOFLAGS", format!("{} -mod=mod", self.go_flags()));
+        command
     }
 }

@@ -24,10 +24,13 @@ pub struct GoEnv {
     pub goflags: String,
     #[serde(default)]
     gotooldir: PathBuf,
+    /// No key of the cache covers it.
+    #[serde(default, skip_serializing)]
+    pub gocacheprog: String,
 }
 
-const GO_ENV_NAMES: [&str; 8] =
-    ["GOROOT", "GOVERSION", "GOOS", "GOARCH", "GOEXPERIMENT", "GOFIPS140", "GOFLAGS", "GOTOOLDIR"];
+const GO_ENV_NAMES: [&str; 9] =
+    ["GOROOT", "GOVERSION", "GOOS", "GOARCH", "GOEXPERIMENT", "GOFIPS140", "GOFLAGS", "GOTOOLDIR", "GOCACHEPROG"];
 
 pub struct Tools {
     go: PathBuf,

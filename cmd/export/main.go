@@ -1,7 +1,7 @@
 // Export type-checks one Go package and writes its SSA for llgo-rs.
 //
 // Its argument names a file that holds a request as JSON. It exits with 1 after printing the faults of the
-// package to standard error, and with 2 if it fails for any other reason.
+// package to standard error, with 3 if it cannot read or write a file, and with 2 if it fails for any other reason.
 package main
 
 import (
@@ -66,6 +66,9 @@ func main() {
 	fmt.Fprintln(os.Stderr, err)
 	if _, inSource := errors.AsType[diagnostics](err); inSource {
 		os.Exit(1)
+	}
+	if _, inFile := errors.AsType[*os.PathError](err); inFile {
+		os.Exit(3)
 	}
 	os.Exit(2)
 }

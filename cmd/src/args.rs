@@ -1,14 +1,33 @@
 //! The command line.
 
-use crate::test;
+use crate::{compare, go_style, launch::ExecFlag, test};
 use clap::{Args, CommandFactory, Parser, Subcommand, error::ErrorKind};
 use llgo_cl::{Config, Error, OptLevel, Result};
-use std::{env, ffi::OsString, num::NonZeroUsize, path::PathBuf};
+use std::{
+    env,
+    ffi::OsString,
+    io::{self, IsTerminal},
+    num::NonZeroUsize,
+    path::PathBuf,
+};
+
+fn examples(lines: &[(&str, &str)]) -> String {
+    let width = lines.iter().map(|(arguments, _)| arguments.len()).max().unwrap_or(0);
+    let lines = lines.iter().map(|(arguments, effect)| format!("\n  llgo-rs {arguments:width$}  # {effect}"));
+    "Examples:".to_owned() + &lines.collect::<String>()
+}
 
 /// A Go compiler on LLVM. As with go, a flag may have one dash or two.
 #[derive(Parser)]
-#[command(name = "llgo-rs", version)]
+#[command(name = "llgo-rs", version, args_override_self = true, after_help = examples(&[
+    ("run .", "compile and run the program in this folder"),
+    ("compare .", "see how much faster it is than with go build"),
+    ("help build", "list a command's flags"),
+]))]
 pub struct Cli {
+    /// Change to this folder first
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    pub folder: Option<PathBuf>,
     #[command(subcommand)]
     pub command: Command,
 }
@@ -16,7 +35,11 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Compile packages, and write the executable of a main package
-    #[command(args_override_self = true)]
+    #[command(after_help = examples(&[
+        ("build -o server ./cmd/server", "one executable"),
+        ("build -o bin/ ./...", "all of a module's executables"),
+        ("build -O0", "a quick build of slow code"),
+    ]))]
     Build {
         /// Write the executable to this file, or executables into this folder
         #[arg(short, value_name = "PATH")]
@@ -27,16 +50,25 @@ pub enum Command {
         packages: Vec<String>,
     },
     /// Compile and run a main package
-    #[command(args_override_self = true)]
+    #[command(after_help = examples(&[
+        ("run main.go input.txt", "the program gets input.txt"),
+        ("run -exec 'perf record' .", "run it under another program"),
+    ]))]
     Run {
         #[command(flatten)]
+        exec: ExecFlag,
+        #[command(flatten)]
         flags: BuildFlags,
-        /// A package or .go files, and then the program's arguments
+        /// A package, package@version or .go files, and then the program's arguments
         #[arg(required = true, value_name = "PACKAGE")]
-        arguments: Vec<OsString>,
+        program: Vec<OsString>,
     },
     /// Compile and run the tests of packages
-    #[command(args_override_self = true, after_help = test::flags::help())]
+    #[command(after_help = test::flags::help() + "\n\n" + &examples(&[
+        ("test ./...", "all of a module's tests"),
+        ("test -run Parse -v ./config", "some tests of one package"),
+        ("test -run '^$' -bench .", "only the benchmarks"),
+    ]))]
     #[command(mut_arg("print_packages", |flag| flag.hide(true)))]
     Test {
         #[command(flatten)]
@@ -44,9 +76,68 @@ pub enum Command {
         #[command(flatten)]
         flags: BuildFlags,
     },
+    /// Compile main packages, and put their executables in GOBIN
+    #[command(after_help = examples(&[
+        ("install ./cmd/...", "this module's commands"),
+        ("install golang.org/x/tools/cmd/stringer@latest", "a command of another module"),
+    ]))]
+    Install {
+        #[command(flatten)]
+        flags: BuildFlags,
+        /// Import paths, patterns, folders or .go files, or packages with one @version [default: .]
+        packages: Vec<String>,
+    },
+    /// Build a program with go and with llgo-rs, check that they agree, and time them
+    #[command(after_help = examples(&[
+        ("compare .", "the program in this folder"),
+        ("compare -runs 9 -stdin big.json ./cmd/tool -pretty", "with input and an argument"),
+    ]))]
+    Compare {
+        #[command(flatten)]
+        options: compare::Options,
+        #[command(flatten)]
+        flags: BuildFlags,
+    },
+    /// Empty the build cache
+    #[command(after_help = examples(&[("clean -cache", "the next build compiles everything")]))]
+    Clean {
+        /// Remove all that llgo-rs has cached
+        #[arg(long, required = true)]
+        cache: bool,
+    },
+    /// Print the settings of llgo-rs, and those of go as a build sees them
+    #[command(after_help = examples(&[("env", "all settings"), ("env LLGO_CACHE", "where the cache is")]))]
+    Env {
+        /// Print a JSON object
+        #[arg(long)]
+        json: bool,
+        /// Print only the values of these settings
+        names: Vec<String>,
+    },
+    /// Print the versions of llgo-rs, Go and LLVM
+    Version,
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = examples(&[
+        ("completion bash > ~/.local/share/bash-completion/completions/llgo-rs", "bash"),
+        ("completion fish > ~/.config/fish/completions/llgo-rs.fish", "fish"),
+    ]))]
+    Completion { shell: clap_complete::Shell },
 }
 
-#[derive(Args)]
+impl Command {
+    pub fn build_flags(&self) -> Option<&BuildFlags> {
+        match self {
+            Self::Build { flags, .. }
+            | Self::Run { flags, .. }
+            | Self::Test { flags, .. }
+            | Self::Install { flags, .. }
+            | Self::Compare { flags, .. } => Some(flags),
+            Self::Clean { .. } | Self::Env { .. } | Self::Version | Self::Completion { .. } => None,
+        }
+    }
+}
+
+#[derive(Args, Clone, Default)]
 pub struct BuildFlags {
     /// Optimisation level, from 0 to 3
     #[arg(short = 'O', default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
@@ -54,6 +145,12 @@ pub struct BuildFlags {
     /// Build tags, separated by commas
     #[arg(long, value_name = "LIST")]
     tags: Option<String>,
+    /// Whether go.mod may be updated, or the vendor folder is used
+    #[arg(long = "mod", value_name = "MODE", value_parser = ["readonly", "vendor", "mod"])]
+    module_mode: Option<String>,
+    /// Read this file in place of go.mod
+    #[arg(long, value_name = "FILE")]
+    modfile: Option<String>,
     /// Compile this many packages at once [default: the number of CPUs]
     #[arg(short = 'p', value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -69,84 +166,85 @@ pub struct BuildFlags {
 }
 
 impl BuildFlags {
+    fn module_flags(&self) -> impl Iterator<Item = String> {
+        let given = [("mod", &self.module_mode), ("modfile", &self.modfile)];
+        given.into_iter().filter_map(|(name, value)| Some(format!("-{name}={}", value.as_ref()?)))
+    }
+
+    /// The flags that make `go build` build the same program.
+    pub fn for_go(&self) -> Vec<String> {
+        self.module_flags().chain(self.tags.iter().map(|tags| format!("-tags={tags}"))).collect()
+    }
+
     pub fn into_config(self) -> Result<Config> {
         let is_set = |name| env::var_os(name).is_some_and(|value| value == "1");
-        let chosen_cache = env::var_os("LLGO_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let cache = chosen_cache.or_else(|| Some(dirs::cache_dir()?.join("llgo-rs")));
         let tags = self.tags.iter().flat_map(|list| list.split([',', ' '])).filter(|tag| !tag.is_empty());
         Ok(Config {
             level: [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(self.level)],
             tags: tags.map(String::from).collect(),
+            module_flags: self.module_flags().collect(),
             jobs: self.jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
-            cache: cache.ok_or_else(|| Error::Setup("cannot find a folder for the cache: set LLGO_CACHE".into()))?,
+            cache: cache_folder()?,
             llvm_folder: self.emit_llvm,
             print_packages: self.print_packages,
             print_commands: self.print_commands,
+            show_progress: !self.print_packages && !self.print_commands && io::stderr().is_terminal(),
             verify: is_set("LLGO_VERIFY"),
             keep_dwarf: is_set("LLGO_KEEP_DWARF"),
         })
     }
 }
 
-/// Exits with a message if the command line is wrong.
-pub fn parse() -> Cli {
-    if env::args_os().nth(1).is_none_or(|command| command != "test") {
-        return Cli::parse_from(in_clap_style(env::args_os()));
-    }
-    let mut cli = Cli::command();
-    let command = cli.find_subcommand("test").expect("it is declared above");
-    let own_flag = |name: &str| match name.as_bytes() {
-        b"h" | b"help" | [b'O', b'0'..=b'9'] => Some(false),
-        _ => find_flag(command, name).map(|flag| flag.get_action().takes_values()),
-    };
-    match test::flags::sort(env::args_os().skip(2), own_flag) {
-        Ok(sorted) => {
-            let ours = in_clap_style(env::args_os().take(2).chain(sorted.ours));
-            Cli::parse_from([ours, vec!["--".into()], sorted.for_program].concat())
-        }
-        Err(message) => cli.error(ErrorKind::UnknownArgument, message).exit(),
-    }
+pub fn cache_folder() -> Result<PathBuf> {
+    let chosen = env::var_os("LLGO_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = chosen.or_else(|| Some(dirs::cache_dir()?.join("llgo-rs")));
+    let folder = folder.ok_or_else(|| Error::Setup("cannot find a folder for the cache: set LLGO_CACHE".into()))?;
+    std::path::absolute(&folder).map_err(|source| Error::File { path: folder, source })
 }
 
-/// Gives `-tags` its second dash, and ends the flags of `run` at the package, as go does.
-fn in_clap_style(mut arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let mut result: Vec<_> = arguments.by_ref().take(2).collect();
-    let cli = Cli::command();
-    if let Some(command) = result.get(1).and_then(|name| cli.find_subcommand(name)) {
-        while let Some(argument) = arguments.next() {
-            let flag = argument.to_str().and_then(|text| text.strip_prefix("--").or(text.strip_prefix('-')));
-            match flag {
-                Some("") => {
-                    result.push(argument);
-                    break;
-                }
-                Some(flag) => {
-                    let is_short = flag.split('=').next().is_some_and(|name| name.len() == 1 || name.starts_with('O'));
-                    result.push(format!("{}{flag}", if is_short { "-" } else { "--" }).into());
-                    if find_flag(command, flag).is_some_and(|flag| flag.get_action().takes_values()) {
-                        result.extend(arguments.next());
-                    }
-                }
-                None if command.get_name() == "run" => {
-                    result.extend(["--".into(), argument]);
-                    break;
-                }
-                None => result.push(argument),
+/// The process's arguments, split after the command's name.
+pub struct CommandLine {
+    head: Vec<OsString>,
+    command: Option<clap::Command>,
+    rest: Vec<OsString>,
+}
+
+impl CommandLine {
+    pub fn read() -> Self {
+        let (mut head, mut cli): (Vec<_>, _) = (env::args_os().collect(), Cli::command());
+        cli.build();
+        let name_index = match head.get(1).map(|first| first.as_encoded_bytes()) {
+            Some(b"-C") => 3,
+            Some([b'-', b'C', ..]) => 2,
+            _ => 1,
+        };
+        let command = head.get(name_index).and_then(|name| cli.find_subcommand(name)).cloned();
+        let rest = head.split_off(head.len().min(name_index + 1));
+        Self { head, command, rest }
+    }
+
+    /// What `GOFLAGS` adds to it.
+    pub fn defaults(&self, go_flags: &str) -> Result<Vec<OsString>> {
+        let defaults = self.command.as_ref().map_or(Ok(Vec::new()), |command| go_style::defaults(command, go_flags));
+        defaults.map_err(|fault| Error::Setup(format!("GOFLAGS: {fault}")))
+    }
+
+    /// Exits with a message if it is wrong. Its own flags override the defaults.
+    pub fn parse(&self, defaults: &[OsString]) -> Cli {
+        let arguments = defaults.iter().chain(&self.rest).cloned();
+        let arguments = match &self.command {
+            Some(command) if command.get_name() == "test" => {
+                let own_flag = |name: &str| match name.as_bytes() {
+                    [b'O', b'0'..=b'9'] => Some(false),
+                    _ => go_style::takes_value(command, name),
+                };
+                let refuse = |message| command.clone().error(ErrorKind::UnknownArgument, message).exit();
+                let sorted = test::flags::sort(arguments, own_flag).unwrap_or_else(refuse);
+                [go_style::translate(command, sorted.ours.into_iter()), vec!["--".into()], sorted.for_program].concat()
             }
-        }
+            Some(command) => go_style::translate(command, arguments),
+            None => arguments.collect(),
+        };
+        Cli::parse_from(self.head.iter().cloned().chain(arguments))
     }
-    result.extend(arguments);
-    result
-}
-
-fn find_flag<'a>(command: &'a clap::Command, name: &str) -> Option<&'a clap::Arg> {
-    let mut flags = command.get_arguments();
-    flags.find(|flag| flag.get_long() == Some(name) || flag.get_short().is_some_and(|c| name.chars().eq([c])))
-}
-
-#[test]
-fn go_style_flags_are_translated() {
-    let translate = |line: &str| in_clap_style(line.split(' ').map(OsString::from)).join(" ".as_ref());
-    assert_eq!(translate("llgo-rs build -tags a -O0 --o x . -v"), "llgo-rs build --tags a -O0 -o x . -v");
-    assert_eq!(translate("llgo-rs run -tags=a -p 2 . -tags -- x"), "llgo-rs run --tags=a -p 2 -- . -tags -- x");
 }

@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 
 pub fn build(session: &Session, patterns: &[String], output: Option<&Path>) -> Result<()> {
     let graph = session.load(patterns)?;
-    let executables = executables(&graph, output)?;
+    write_executables(session, &graph, &executables(&graph, output)?)
+}
+
+pub fn write_executables(session: &Session, graph: &Graph, executables: &[(PackageId, PathBuf)]) -> Result<()> {
     executables.iter().try_for_each(|(_, path)| llgo_cl::check_output(path))?;
-    let build = session.build(&graph)?;
+    let build = session.build(graph)?;
     executables.iter().try_for_each(|(command, path)| build.link(*command, path))
 }
 

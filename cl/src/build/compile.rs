@@ -95,7 +95,10 @@ impl Dependencies<'_> {
     /// Code that was optimised without a summary that it asked for must not be kept.
     fn check_all_were_read(&self) -> Result<()> {
         let failure = self.interfaces.values().find_map(|interface| interface.summary.get()?.as_ref().err());
-        failure.map_or(Ok(()), |error| Err(Error::Setup(error.to_string())))
+        failure.map_or(Ok(()), |error| match error {
+            Error::Damaged(path) => Err(Error::Damaged(path.clone())),
+            _ => Err(Error::Setup(error.to_string())),
+        })
     }
 }
 

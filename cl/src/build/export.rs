@@ -22,6 +22,8 @@ const HEADER: &str = "h";
 
 /// The helper's exit status for faults in the source.
 const SOURCE_FAULT: i32 = 1;
+/// Its status for a file that it cannot read or write.
+const FILE_FAULT: i32 = 3;
 
 /// What the helper wrote for a package.
 pub struct Exported {
@@ -166,6 +168,7 @@ impl Build<'_> {
                 let lines: Vec<_> = package.cgo_diagnostic().into_iter().chain([error_text(&output)]).collect();
                 Err(Error::Source(lines.join("\n")))
             }
+            Some(FILE_FAULT) => Err(Error::Setup(error_text(&output))),
             _ => Err(Error::internal(package.import_path(), error_text(&output))),
         }
     }

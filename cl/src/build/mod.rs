@@ -6,9 +6,11 @@
 mod assemble;
 mod compile;
 mod export;
+mod progress;
 mod queue;
 
 pub(crate) use compile::{COMPILER_IDENTITY, Objects};
+pub use progress::without_progress_bar;
 
 use crate::{
     Graph, PackageId, Session, cache,
@@ -17,7 +19,7 @@ use crate::{
 use compile::Interface;
 use llgo_ssa::ir;
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     panic::{self, AssertUnwindSafe},
     path::PathBuf,
     sync::{
@@ -67,14 +69,29 @@ enum Stage {
 impl Session {
     /// Compiles each package of the graph that the cache lacks.
     pub fn build<'a>(&'a self, graph: &'a Graph) -> Result<Build<'a>> {
+        let mut damaged = BTreeSet::new();
+        loop {
+            match self.try_build(graph) {
+                // The entry now counts as missing.
+                Err(Error::Damaged(entry)) if damaged.insert(entry.clone()) => {}
+                result => return result,
+            }
+        }
+    }
+
+    fn try_build<'a>(&'a self, graph: &'a Graph) -> Result<Build<'a>> {
         // A file cannot be run while it is open for writing, as it would be in a child that another thread forks.
         let helper = self.cache.unpack(cache::EXECUTABLE, &self.bundle.helper)?;
         let build = Build { session: self, graph, helper, nodes: plan(graph), failures: Mutex::default() };
         let leaves = graph.ids().filter(|&id| graph[id].imports.is_empty()).map(|id| build.front_task(id));
-        queue::run(self.config.jobs, leaves.collect(), |task| build.attempt(task))?;
+        let run = || queue::run(self.config.jobs, leaves.collect(), |task| build.attempt(task));
+        progress::show_during(self.config.show_progress, build.nodes.iter().map(|node| node.back_urgency).sum(), run)?;
 
         let failures = std::mem::take(&mut *locked(&build.failures));
-        let merged = failures.into_values().reduce(|first, next| Error::Source(format!("{first}\n{next}")));
+        let merged = failures.into_values().reduce(|first, next| match (first, next) {
+            (damaged @ Error::Damaged(_), _) | (_, damaged @ Error::Damaged(_)) => damaged,
+            (first, next) => Error::Source(format!("{first}\n{next}")),
+        });
         merged.map_or(Ok(build), Err)
     }
 }
@@ -127,6 +144,8 @@ impl Build<'_> {
                 if ssa.is_some() {
                     *locked(&node.ssa) = ssa;
                     ready.push(Task { urgency: node.back_urgency, package, stage: Stage::Back });
+                } else {
+                    progress::advance(node.back_urgency);
                 }
                 for &importer in &node.importers {
                     if self.nodes[importer.0].waiting_for.fetch_sub(1, Ordering::AcqRel) == 1 {
@@ -138,7 +157,9 @@ impl Build<'_> {
                 let ssa = locked(&node.ssa).take().expect("the front stage left the SSA");
                 // After a failure, only the search for more faults in the source is worth waiting for.
                 if locked(&self.failures).is_empty() {
+                    progress::announce(self.graph[package].import_path());
                     self.back(package, &ssa)?;
+                    progress::advance(node.back_urgency);
                 }
             }
         }

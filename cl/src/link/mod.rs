@@ -8,11 +8,10 @@ pub use output::check_output;
 use crate::{
     Build, PackageId,
     build::Objects,
-    cache::{Digest, Entry},
+    cache::{Digest, Entry, Stamp},
     error::{AtPath, Error, Result},
     tools::error_text,
 };
-use output::Stamp;
 use std::{fs, os::unix::ffi::OsStrExt, path::Path, process::Command};
 
 const LAYOUT_SCRIPT: &str = include_str!("layout.ld");
@@ -45,7 +44,7 @@ impl Build<'_> {
         let names: Vec<_> = objects.iter().map(|object| object.path().file_name()).collect();
         let key = Digest::of(&(names, archive, &flags, LAYOUT_SCRIPT, session.tools.linker.as_os_str()));
         let path = std::path::absolute(path).at(path)?;
-        let last_link = session.cache.entry(Digest::of(&path.as_os_str()), "linked");
+        let last_link = session.cache.local().entry(Digest::of(&path.as_os_str()), "linked");
         if Stamp::of(&path).is_some_and(|stamp| last_link.load() == Some((key, stamp))) {
             return Ok(());
         }

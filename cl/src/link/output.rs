@@ -1,28 +1,11 @@
 //! Puts an executable in its place: whole or not at all, and never over a file of another kind.
 
 use crate::error::{AtPath, Error, Result};
-use serde::{Deserialize, Serialize};
 use std::{
     fs::{self, File},
     io::{self, Read},
-    os::unix::fs::MetadataExt,
     path::Path,
 };
-
-/// Tells whether a file is still the one that was written.
-#[derive(PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp {
-    inode: u64,
-    size: u64,
-    changed: (i64, i64),
-}
-
-impl Stamp {
-    pub fn of(path: &Path) -> Option<Self> {
-        let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-        Some(Self { inode: file.ino(), size: file.size(), changed: (file.ctime(), file.ctime_nsec()) })
-    }
-}
 
 /// Fails if an executable written to `path` would replace something that no build made.
 pub fn check_output(path: &Path) -> Result<()> {

@@ -9,7 +9,7 @@ use crate::{
 use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
@@ -71,22 +71,21 @@ pub struct Query<'a> {
     pub patterns: &'a [String],
     pub with_dependencies: bool,
     pub with_tests: bool,
+    /// The folder of a module to ask in, and not the current one.
+    pub module: Option<&'a Path>,
 }
 
 impl<'a> Query<'a> {
     pub fn new(patterns: &'a [String]) -> Self {
-        Self { patterns, with_dependencies: false, with_tests: false }
+        Self { patterns, with_dependencies: false, with_tests: false, module: None }
     }
 
     fn command(&self, session: &Session, flags: &[&str]) -> Command {
-        let mut command = session.tools.go();
+        let mut command = self.module.map_or_else(|| session.go(), |module| session.go_in(module));
         command.args(["list", "-pgo=off", "-buildvcs=false"]).args(flags);
+        command.args(session.config.module_flags.iter().filter(|_| self.module.is_none()));
         command.args(self.with_dependencies.then_some("-deps")).args(self.with_tests.then_some("-test"));
-        let tags = &session.config.tags;
-        if !tags.is_empty() {
-            command.arg(format!("-tags={}", tags.join(",")));
-        }
-        command.arg("--").args(self.patterns);
+        command.arg(format!("-tags={}", session.config.tags.join(","))).arg("--").args(self.patterns);
         command
     }
 

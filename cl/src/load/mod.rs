@@ -63,7 +63,12 @@ impl Graph {
 impl Session {
     /// Finds the packages that patterns or `.go` files name, as `go build` does.
     pub fn load(&self, patterns: &[String]) -> Result<Graph> {
-        let query = Query { with_dependencies: true, ..Query::new(patterns) };
+        self.load_in(None, patterns)
+    }
+
+    /// The same, for the module in a folder of its own: see [`Session::go_in`].
+    pub fn load_in(&self, module: Option<&std::path::Path>, patterns: &[String]) -> Result<Graph> {
+        let query = Query { with_dependencies: true, module, ..Query::new(patterns) };
         let listed = query.list(self)?;
         if let Some(broken) = listed.iter().find(|package| package.error.is_some()) {
             return Err(cgo::diagnostic(broken).map_or_else(|| query.explain_failure(self), Error::Source));

@@ -1,5 +1,6 @@
 //! The command line of `llgo-rs test`, where our flags, packages and the test program's flags are mixed.
 
+use crate::go_style::parse_bool;
 use std::{ffi::OsString, time::Duration};
 
 /// The flags that go to the test program as `-test.NAME`.
@@ -21,10 +22,16 @@ const WITH_VALUES: [&str; 13] = [
 ];
 
 /// The rest of the flags of `go test`.
-const UNSUPPORTED: &str = "C a asan asmflags blockprofile blockprofilerate buildmode buildvcs compiler cover covermode \
-    coverpkg coverprofile cpuprofile exec fuzz fuzzminimizetime fuzztime gccgoflags gcflags installsuffix ldflags \
-    linkshared mod modcacherw modfile msan mutexprofile mutexprofilefraction n overlay pgo \
+const UNSUPPORTED: &str = "a asan asmflags blockprofile blockprofilerate buildmode buildvcs compiler cover covermode \
+    coverpkg coverprofile cpuprofile fuzz fuzzminimizetime fuzztime gccgoflags gcflags installsuffix ldflags \
+    linkshared modcacherw msan mutexprofile mutexprofilefraction n overlay pgo \
     pkgdir race toolexec trace trimpath vet work";
+
+/// Whether the flag goes to the test program, and if so whether it takes a value.
+pub fn program_flag(name: &str) -> Option<bool> {
+    let name = name.strip_prefix("test.").unwrap_or(name);
+    (SWITCHES.contains(&name) || WITH_VALUES.contains(&name)).then(|| WITH_VALUES.contains(&name))
+}
 
 pub fn help() -> String {
     format!(
@@ -72,11 +79,11 @@ pub fn sort(
         if name == "args" || flag.is_empty() {
             sorted.for_program.extend(flag.is_empty().then_some(argument));
             break;
-        } else if SWITCHES.contains(&plain_name) || WITH_VALUES.contains(&plain_name) {
+        } else if let Some(takes_value) = program_flag(name) {
             let mut translated = OsString::from(format!("-test.{plain_name}{}", &flag[name.len()..]));
             if !has_value {
                 translated.push("=");
-                translated.push(if SWITCHES.contains(&plain_name) { "true".into() } else { value()? });
+                translated.push(if takes_value { value()? } else { "true".into() });
             }
             sorted.for_program.push(translated);
         } else if let Some(takes_value) = own_flag(name) {
@@ -96,15 +103,6 @@ pub fn sort(
     Ok(sorted)
 }
 
-/// Those of the flags in `GOFLAGS` that concern tests. `go list` takes care of the others.
-pub fn from_go_flags(go_flags: &str) -> Result<Vec<OsString>, String> {
-    let concerns_tests = |flag: &&str| {
-        let name = flag.trim_start_matches('-').split('=').next().unwrap_or_default();
-        SWITCHES.contains(&name) || WITH_VALUES.contains(&name) || name.starts_with("cover")
-    };
-    Ok(sort(go_flags.split_whitespace().filter(concerns_tests).map(OsString::from), |_| None)?.for_program)
-}
-
 /// The arguments of a test program.
 pub struct ProgramArguments(pub Vec<OsString>);
 
@@ -120,7 +118,7 @@ impl ProgramArguments {
     }
 
     pub fn is_on(&self, name: &str) -> bool {
-        self.value(name).is_some_and(|value| !matches!(value, "0" | "f" | "F" | "false" | "False" | "FALSE"))
+        self.value(name).is_some_and(|value| parse_bool(value) != Some(false))
     }
 }
 

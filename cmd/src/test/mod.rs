@@ -8,12 +8,14 @@ mod execute;
 pub mod flags;
 mod report;
 
-use crate::build::is_folder;
+use crate::{
+    build::is_folder,
+    launch::{ExecFlag, Launcher},
+};
 use llgo_cl::{Error, Result, Session, TestedPackage};
 use report::{Prepared, Reporter};
 use std::{
     collections::{BTreeSet, VecDeque},
-    env,
     ffi::OsString,
     fs,
     io::{self, Write},
@@ -37,6 +39,8 @@ pub struct Options {
     /// Print events as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    exec: ExecFlag,
     /// Import paths, patterns, folders or .go files [default: .]
     packages: Vec<String>,
     #[arg(last = true, hide = true)]
@@ -51,9 +55,9 @@ struct Tester<'a> {
 }
 
 pub fn test(session: &Session, options: &Options) -> Result<ExitCode> {
-    let mut arguments = flags::from_go_flags(session.go_flags()).map_err(Error::Setup)?;
-    arguments.extend_from_slice(&options.for_program);
-    let reporter = Reporter::new(session, arguments, options.json, !options.packages.is_empty())?;
+    let launcher = if options.compile_only { Launcher::default() } else { Launcher::new(session, &options.exec)? };
+    let has_patterns = !options.packages.is_empty();
+    let reporter = Reporter::new(session, launcher, options.for_program.clone(), options.json, has_patterns)?;
     let tester = Tester { session, options, reporter, has_failed: AtomicBool::new(false) };
     let packages = session.load_tests(&options.packages)?;
     if packages.is_empty() {
@@ -61,7 +65,7 @@ pub fn test(session: &Session, options: &Options) -> Result<ExitCode> {
     }
     tester.check_outputs(&packages)?;
 
-    let scratch = tempfile::tempdir().map_err(|source| Error::File { path: env::temp_dir(), source })?;
+    let scratch = crate::scratch_folder()?;
     thread::scope(|scope| {
         let (reports, in_order) = mpsc::channel();
         scope.spawn(|| print_reports(in_order));
@@ -70,7 +74,7 @@ pub fn test(session: &Session, options: &Options) -> Result<ExitCode> {
     if !tester.has_failed.into_inner() {
         return Ok(ExitCode::SUCCESS);
     }
-    if !options.json && !options.compile_only && !options.packages.is_empty() {
+    if !options.json && !options.compile_only && has_patterns {
         _ = writeln!(io::stdout(), "FAIL");
     }
     Ok(ExitCode::FAILURE)
@@ -78,7 +82,8 @@ pub fn test(session: &Session, options: &Options) -> Result<ExitCode> {
 
 fn print_reports(reports: Receiver<Receiver<Vec<u8>>>) {
     let mut stdout = io::stdout();
-    _ = reports.into_iter().flatten().try_for_each(|text| stdout.write_all(&text).and_then(|()| stdout.flush()));
+    let print = |text: Vec<u8>| llgo_cl::without_progress_bar(|| stdout.write_all(&text).and_then(|()| stdout.flush()));
+    _ = reports.into_iter().flatten().try_for_each(print);
 }
 
 impl Tester<'_> {

@@ -4,12 +4,12 @@ use super::{
     execute::{Ending, execute},
     flags::{ProgramArguments, parse_duration},
 };
+use crate::launch::Launcher;
 use llgo_cl::{Error, Result, Session, TestedPackage};
 use std::{
     env,
     ffi::OsString,
     path::{Path, PathBuf},
-    process::Command,
     time::{Duration, Instant},
 };
 
@@ -30,6 +30,7 @@ pub enum Prepared {
 
 pub struct Reporter {
     pub arguments: ProgramArguments,
+    launcher: Launcher,
     /// Otherwise only the output of a program that fails is shown.
     shows_all_output: bool,
     time_limit: Option<Duration>,
@@ -38,7 +39,13 @@ pub struct Reporter {
 }
 
 impl Reporter {
-    pub fn new(session: &Session, given: Vec<OsString>, is_json: bool, has_patterns: bool) -> Result<Self> {
+    pub fn new(
+        session: &Session,
+        launcher: Launcher,
+        given: Vec<OsString>,
+        is_json: bool,
+        has_patterns: bool,
+    ) -> Result<Self> {
         let mut given = ProgramArguments(given);
         let mut arguments = vec!["-test.paniconexit0".into(), format!("-test.timeout={DEFAULT_TIMEOUT}").into()];
         if is_json {
@@ -68,6 +75,7 @@ impl Reporter {
                 || arguments.value("list").is_some(),
             time_limit: (!timeout.is_zero() && !has_benchmarks).then(|| timeout.saturating_add(TIMEOUT_GRACE)),
             arguments,
+            launcher,
             search_path,
         })
     }
@@ -85,7 +93,7 @@ impl Reporter {
     }
 
     fn run(&self, package: &TestedPackage, program: &Path, print: &mut dyn FnMut(&[u8])) -> (bool, String) {
-        let mut command = Command::new(program);
+        let mut command = self.launcher.command(program);
         command.args(&self.arguments.0).current_dir(&package.folder);
         command.env("PWD", &package.folder).env("PATH", &self.search_path);
         let (start, mut output) = (Instant::now(), Vec::new());

@@ -4,6 +4,8 @@
 mod common;
 
 mod assembly;
+mod cache;
+mod commands;
 mod coroutines;
 mod errors;
 mod outputs;
