@@ -1,8 +1,8 @@
 //! One collection from start to end, and what brings one on.
 
-use super::cursors::Cursors;
 use super::refill::{PAGES, release_memory};
-use super::{finalize, pacer, profile, roots, stats, sweep, workers};
+use super::{class::CLASSES, cursors::Cursors};
+use super::{concurrent, finalize, pacer, profile, roots, stats, sweep, workers};
 use super::{mark::Marker, marks::Marks};
 use crate::os::memory::HUGE_PAGE_BYTES;
 use crate::sched::{self, thread};
@@ -21,58 +21,116 @@ static LAST_END: AtomicI64 = AtomicI64::new(0);
 static HAS_MEMORY_TO_RELEASE: AtomicBool = AtomicBool::new(false);
 static POOL_CLEANUP: AtomicPtr<Closure> = AtomicPtr::new(core::ptr::null_mut());
 
-/// The world must be stopped.
-unsafe fn collect(started: i64, is_forced: bool) {
-    // SAFETY: the world stays stopped. The clean-up of `sync.Pool` is a short `func()` that expects just that.
+/// How far a collection has got when its last pause begins.
+pub struct Progress {
+    /// When that pause began, by [`time::since_start`].
+    pub started: i64,
+    /// The length of its earlier pauses.
+    pub paused: i64,
+    pub is_forced: bool,
+}
+
+/// The world must be stopped, here and in the next three functions.
+pub unsafe fn clear_pools() {
+    // SAFETY: the clean-up of `sync.Pool` is a short `func()` that expects a stopped world.
     unsafe {
         if let Some(cleanup) = POOL_CLEANUP.load(Relaxed).as_ref() {
             arch::call_closure(cleanup);
         }
+    }
+}
+
+/// Ends allocation from every span that there is.
+pub unsafe fn retire_spans() {
+    // SAFETY: no other processor is running.
+    unsafe {
         let allocated = stats::recent_allocation();
         for processor in sched::processor::all_ever() {
             PAGES.lock().give_back_group(core::mem::take(&mut *processor.heap.get()).pages);
         }
+        (*thread::processor().heap.get()).allocated = allocated;
         Cursors::for_each(Cursors::reset);
-        stack::forget_free_segments();
+        CLASSES.iter().for_each(|class| class.forget_spans());
+    }
+}
 
-        let marks = Marks::deal();
-        let mut marker = Marker::new(marks, Vec::new(), false);
+/// Marks from the roots and sweeps. The spans must be retired, and all have marks.
+pub unsafe fn finish(mut marker: Marker, Progress { started, paused, is_forced }: Progress) {
+    // SAFETY: the world stays stopped.
+    unsafe {
+        stack::forget_free_segments();
         roots::add_all(&mut marker);
         finalize::add_roots(&mut marker);
         let root_bytes = workers::mark_all(&mut marker);
         finalize::queue_unreachable(&mut marker);
         profile::count_survivors(&marker);
 
-        let survivors = sweep::sweep(marks);
+        let survivors = sweep::sweep(marker.marks);
         release_memory(pacer::collected(&survivors, root_bytes), HUGE_PAGE_BYTES);
-        let ended = time::since_start();
-        stats::record_collection(&allocated, &survivors, ended - started, is_forced);
+        let (allocated, ended) =
+            (core::mem::take(&mut (*thread::processor().heap.get()).allocated), time::since_start());
+        stats::record_collection(&allocated, &survivors, paused + ended - started, is_forced);
         LAST_END.store(ended, Relaxed);
         HAS_MEMORY_TO_RELEASE.store(true, Relaxed);
     }
 }
 
-/// Collects, unless `is_needed` turns false while other goroutines have their turn at stopping the world.
-fn stop_and_collect(is_forced: bool, is_needed: impl Fn() -> bool) {
-    // SAFETY: the closure runs with the world stopped.
-    sched::world::stop_if(is_needed, |started| unsafe { collect(started, is_forced) });
+/// A whole collection in one pause.
+pub unsafe fn collect(started: i64, is_forced: bool) {
+    // SAFETY: the world stays stopped.
+    unsafe {
+        clear_pools();
+        retire_spans();
+        let marker = Marker::new(Marks::deal(None, 0, |_| {}), Vec::new(), false);
+        finish(marker, Progress { started, paused: 0, is_forced });
+    }
+}
+
+/// What follows a collection once the world runs again.
+pub fn follow_up() {
     finalize::start_runner();
     // There is free memory now, which should go back if the program then sits idle.
     sched::monitor::ensure_started();
 }
 
+/// Collects in one pause, unless `is_needed` turns false while a concurrent collection ends or other goroutines
+/// have their turn at stopping the world.
+fn stop_and_collect(is_forced: bool, is_needed: impl Fn() -> bool) {
+    let collect_if_alone = |started| {
+        // SAFETY: this runs with the world stopped.
+        (!concurrent::is_marking()).then(|| unsafe { collect(started, is_forced) })
+    };
+    loop {
+        concurrent::assist_while(&is_needed);
+        match sched::world::stop_if(&is_needed, collect_if_alone) {
+            Some(Some(())) => return follow_up(),
+            Some(None) => {}
+            None => return,
+        }
+    }
+}
+
 #[cold]
 pub fn collect_if_due(coming_bytes: usize) {
     let collections = stats::collections();
+    if concurrent::is_marking() {
+        stack::on_system_stack(workers::assist);
+    } else if pacer::wants_concurrent_marking() {
+        concurrent::start();
+    }
     // SAFETY: this thread holds its processor during each call.
     let is_due = || pacer::is_due(unsafe { &mut (*thread::processor().heap.get()).unreported_bytes }, coming_bytes);
-    stop_and_collect(false, || stats::collections() == collections && is_due());
+    let cannot_wait = || !concurrent::is_marking() || pacer::is_overdrawn(coming_bytes);
+    stop_and_collect(false, || stats::collections() == collections && is_due() && cannot_wait());
 }
 
 /// The monitor calls this now and then. Returns how long the heap can do without the next call.
 pub fn tend_idle_heap() -> i64 {
     extern "C" fn collect_periodically() {
-        stop_and_collect(false, || true);
+        if pacer::wants_concurrent_marking() {
+            concurrent::start();
+        }
+        stop_and_collect(false, || !concurrent::is_marking());
     }
     let now = time::since_start();
     let quiet = now - LAST_END.load(Relaxed);

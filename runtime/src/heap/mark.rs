@@ -31,6 +31,8 @@ pub struct Task {
 }
 
 const TAG_MASK: usize = 7;
+/// Memory whose marked objects may have changed since they were scanned, and its size in bytes.
+const WRITTEN: usize = 0;
 /// An object, with its span's `pointers`.
 const SHAPED: usize = Kind::Shaped as usize;
 const HEADED: usize = Kind::Headed as usize;
@@ -42,7 +44,7 @@ const WORDS: usize = LARGE_ARRAY + 2;
 /// No address, and the index of a chunk of goroutine records.
 const GOROUTINES: usize = LARGE_ARRAY + 3;
 
-const _: () = assert!(GOROUTINES <= TAG_MASK);
+const _: () = assert!(WRITTEN < SHAPED && GOROUTINES <= TAG_MASK);
 
 impl Task {
     #[inline(always)]
@@ -53,6 +55,11 @@ impl Task {
     pub fn words(range: Range<usize>) -> Self {
         let start = range.start.next_multiple_of(8);
         Self { tagged: start | WORDS, detail: range.end.saturating_sub(start) as u64 }
+    }
+
+    /// The range is of whole pages of the system.
+    pub fn written(range: Range<usize>) -> Self {
+        Self { tagged: range.start | WRITTEN, detail: range.len() as u64 }
     }
 
     pub fn goroutines(chunk: usize) -> Self {
@@ -73,18 +80,37 @@ type Found = [usize; BATCH_WORDS];
 pub struct Marker {
     space: Space,
     committed: usize,
+    /// How far above the base an object can be. The heap of a running program grows.
+    reach: usize,
     pub marks: Marks,
     pub tasks: Vec<Task>,
+    /// Addresses that were found in pages without marks.
+    pub deferred: Vec<usize>,
     /// Whether the helpers have been called.
     pub has_company: bool,
+    /// Each pointer of a long array counts as a task too.
+    tasks_done: usize,
     /// The size of the roots that this marker has scanned.
     pub root_bytes: usize,
 }
 
 impl Marker {
-    /// The world must stay stopped while the marker lives.
+    /// The world must stay stopped while the marker lives, unless the marks are partial. Then it must be
+    /// stopped for all but [`Self::mark_or_defer`] and [`Self::drain`], which must not meet a chunk of goroutines.
     pub unsafe fn new(marks: Marks, tasks: Vec<Task>, has_company: bool) -> Self {
-        Self { space: *SPACE, committed: COMMITTED_BYTES.load(Relaxed), marks, tasks, has_company, root_bytes: 0 }
+        let committed = COMMITTED_BYTES.load(Relaxed);
+        let reach = if marks.is_partial { SPACE.reserved_bytes } else { committed };
+        Self {
+            space: *SPACE,
+            committed,
+            reach,
+            marks,
+            tasks,
+            deferred: Vec::new(),
+            has_company,
+            tasks_done: 0,
+            root_bytes: 0,
+        }
     }
 
     #[inline(always)]
@@ -126,11 +152,71 @@ impl Marker {
         }
     }
 
+    pub fn mark_or_defer(&mut self, address: usize) {
+        if self.marks.covers(self.space.page_of(address)) { self.mark(address) } else { self.deferred.push(address) }
+    }
+
+    /// Defers the addresses in pages without marks, and returns the rest.
+    #[inline(never)]
+    fn defer_uncovered<'a>(&mut self, addresses: &'a mut [usize]) -> &'a [usize] {
+        let (space, marks, mut kept) = (self.space, self.marks, 0);
+        for index in 0..addresses.len() {
+            let address = addresses[index];
+            if marks.covers(space.page_of(address)) {
+                addresses[kept] = address;
+                kept += 1;
+            } else {
+                self.deferred.push(address);
+            }
+        }
+        &addresses[..kept]
+    }
+
+    /// Takes the chunks of goroutines out of the tasks.
+    pub fn take_goroutine_chunks(&mut self) -> Vec<usize> {
+        self.tasks.extract_if(.., |task| task.tagged == GOROUTINES).map(|task| task.detail as usize).collect()
+    }
+
+    /// Queues again what an earlier round may have scanned in a range of the heap.
+    fn queue_marked(&mut self, range: Range<usize>) {
+        let mut address = range.start;
+        while address < range.end {
+            let page = self.space.page_of(address);
+            let holder = if self.marks.covered_earlier(page) { self.find(address) } else { None };
+            let Some(object) = holder.filter(|object| object.span.kind.has_pointers()) else {
+                address = self.space.address(page + 1);
+                continue;
+            };
+            let slots_left = usize::from(object.span.slots) - object.slot;
+            let end = range.end.min(object.start + slots_left * object.span.slot_bytes);
+            if object.span.is_large() {
+                // Taking any word for a pointer saves finding where the elements start.
+                self.tasks.extend(self.mark_of(object).is_set().then(|| Task::words(address..end.max(address))));
+            } else {
+                let starts = (object.start..end).step_by(object.span.slot_bytes);
+                for (start, slot) in starts.zip(object.slot..) {
+                    let object = Object { start, slot, ..object };
+                    self.tasks.extend(self.mark_of(object).is_set().then(|| Task::contents(object)));
+                }
+            }
+            address = end.next_multiple_of(PAGE_BYTES).max(self.space.address(page + 1));
+        }
+    }
+
     /// [`Self::mark`] for many addresses. Two threads may both find an object unmarked and scan it, which is harmless.
     #[inline(never)]
-    fn mark_batch(&mut self, addresses: &[usize]) {
+    fn mark_batch(&mut self, addresses: &mut [usize]) {
+        let addresses = if self.marks.is_partial { self.defer_uncovered(addresses) } else { addresses };
         self.tasks.reserve(addresses.len());
+        if self.marks.are_many() {
+            // The loop below stores through what it loads, which keeps the CPU from running far ahead.
+            // SAFETY: the addresses are committed.
+            let objects = addresses.iter().filter_map(|&address| unsafe { self.space.find_committed(address) });
+            objects.for_each(|object| self.mark_of(object).prefetch());
+        }
         let (space, marks, spare) = (self.space, self.marks, Default::default());
+        // The optimiser would drop a store that it can see is unused, and branch instead.
+        let spare = Mark::new(core::hint::black_box(&spare));
         let (tasks, mut length) = (self.tasks.as_mut_ptr(), self.tasks.len());
         for &address in addresses {
             // SAFETY: the addresses are committed, an object's span has its page and slot, and there is room for the task.
@@ -139,7 +225,7 @@ impl Marker {
                 let mark = marks.get(object.page, object.slot);
                 let is_new = !mark.is_set();
                 // Storing again to a popular object's mark would take its cache line from other threads.
-                select_unpredictable(is_new, mark, Mark::new(&spare)).set();
+                select_unpredictable(is_new, mark, spare).set();
                 let must_scan = is_new & object.span.kind.has_pointers();
                 arch::prefetch(select_unpredictable(must_scan, object.start, tasks as usize));
                 tasks.add(length).write(Task::contents(object));
@@ -188,10 +274,11 @@ impl Marker {
         // SAFETY: the caller vouches for the slot.
         let word = unsafe { load(slot) };
         found[*count % BATCH_WORDS] = word;
-        *count += usize::from(word.wrapping_sub(self.space.base) < self.committed);
+        *count += usize::from(word.wrapping_sub(self.space.base) < self.reach);
         if *count == BATCH_WORDS {
             self.mark_batch(found);
             *count = 0;
+            self.tasks_done += BATCH_WORDS;
         }
     }
 
@@ -214,6 +301,10 @@ impl Marker {
                     self.root_bytes += detail;
                     (Pattern::EVERY_WORD, start, detail, 0..detail)
                 }
+                WRITTEN => {
+                    self.queue_marked(start..start + detail);
+                    return count;
+                }
                 _ => {
                     roots::scan_goroutines(self, detail);
                     return count;
@@ -224,11 +315,12 @@ impl Marker {
         count
     }
 
-    /// Scans until this marker has no tasks, giving some away when other threads want them.
-    pub fn drain(&mut self) {
+    /// Scans until this marker has no tasks or has done about `most_tasks`, giving some away when other
+    /// threads want them. Returns how many it did.
+    pub fn drain(&mut self, most_tasks: usize) -> usize {
         let (mut batch, mut found) = ([Task { tagged: 0, detail: 0 }; BATCH_TASKS], [0; BATCH_WORDS]);
-        let mut tasks_done = 0;
-        while let Some(last) = self.tasks.last() {
+        let earlier = self.tasks_done;
+        while let Some(last) = self.tasks.last().filter(|_| self.tasks_done - earlier < most_tasks) {
             // A chunk of goroutines is a batch by itself, or there would be none left to share.
             let most = if last.tagged == GOROUTINES { 1 } else { BATCH_TASKS };
             let (size, mut count) = (self.tasks.len().min(most), 0);
@@ -244,12 +336,13 @@ impl Marker {
                     count = self.gather_unshaped(&mut found, count, task);
                 }
             }
-            self.mark_batch(&found[..count]);
-            tasks_done += size;
+            self.mark_batch(&mut found[..count]);
+            self.tasks_done += size;
             if self.tasks.len() > 1 {
-                workers::share(self, tasks_done);
+                workers::share(self, self.tasks_done);
             }
         }
+        self.tasks_done - earlier
     }
 
     #[inline(always)]

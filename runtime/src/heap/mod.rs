@@ -1,4 +1,5 @@
-//! The Go heap: a non-moving mark-and-sweep collector that stops the world and marks in parallel.
+//! The Go heap: a non-moving mark-and-sweep collector that marks in parallel. It stops the world for all
+//! of that, except in a server with a large heap, for which see [`concurrent`].
 //!
 //! The heap is one range of 8 KiB pages. A *span* is a run of pages cut into equal slots of one
 //! *class*, or holding one large object. A class fixes the slot size and where the pointers are, so
@@ -10,8 +11,8 @@
 //!   Nothing else records allocation, and nothing is written to a slot to free it.
 //! - Any word may be taken for a pointer, so a free slot may be marked and scanned. That is harmless: a
 //!   span with pointers is zeroed whole before its first use, so a slot holds zeros or a dead object.
-//! - Collection happens only while every other goroutine is suspended or in a system call. It starts
-//!   from an allocation that is on a goroutine's stack and not pinned; any other goes ahead without.
+//! - Stacks are scanned and slots freed only while every other goroutine is suspended or in a system call.
+//!   A collection starts from an allocation that is on a goroutine's stack and not pinned; any other goes ahead without.
 //!
 //! The fast path, inline in Go code and in [`allocate`], is a bump and a comparison. A refill from the
 //! same span takes no lock and no atomic operation.
@@ -20,6 +21,7 @@ mod allocate;
 mod backing;
 mod class;
 mod collect;
+mod concurrent;
 mod cursors;
 mod finalize;
 mod inspect;
@@ -67,6 +69,6 @@ pub unsafe fn init() {
 }
 
 /// Follows each write of `count` values that may hold pointers to memory that may be in the heap.
-/// A collector that stops the world needs nothing here; a generational or concurrent one will.
+/// Nothing is needed here, since concurrent marking learns of writes from the system.
 #[inline(always)]
 pub fn wrote_pointers(_destination: *mut u8, _layout: &Layout, _count: usize) {}

@@ -1,7 +1,7 @@
 //! When to collect, from `GOGC` and `GOMEMLIMIT`, and how much free memory to keep.
 
 use super::{space, stress, sweep::Survivors};
-use crate::{fatal::fatal, lock::Lock, os, stack::on_system_stack};
+use crate::{fatal::fatal, lock::Lock, netpoll, os, stack::on_system_stack};
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Every heap is paced as if it had this much more live data. Collections of a small heap then take
@@ -11,12 +11,37 @@ const BASE_BYTES: usize = 16 << 20;
 /// so that a limit that cannot be met slows the program down but does not halt it.
 const MIN_BUDGET_DIVISOR: usize = 16;
 const MIN_BUDGET_BYTES: usize = 256 << 10;
+/// A pause that marks this much takes 5 to 20 ms on two cores, which the clients of a server would notice.
+const CONCURRENT_FROM_BYTES: usize = 64 << 20;
+/// While marking is concurrent, the program may pass its budget by this fraction before it has to wait.
+const OVERDRAFT_DIVISOR: usize = 4;
+/// Under stress, it may pass it by this much, so that it does run between the rounds.
+const STRESS_OVERDRAFT_BYTES: usize = 1 << 20;
 /// Processors report allocation in steps of this size, to keep off the shared counter.
 const REPORT_BYTES: usize = 64 << 10;
 
-/// Bytes allocated since the last collection, and how many bring on the next.
+/// Bytes allocated since the last collection, and how many bring on the next, or an assist to its marking.
 static ALLOCATED: AtomicUsize = AtomicUsize::new(0);
 static BUDGET: AtomicUsize = AtomicUsize::new(0);
+
+/// The bytes allocated when concurrent marking began, when it should end, and when the program must wait for that.
+#[derive(Clone, Copy)]
+struct Runway {
+    start: usize,
+    goal: usize,
+    limit: usize,
+}
+
+impl Runway {
+    /// How much may be allocated without assisting, once this share of the expected marking is done.
+    /// If there turns out to be more to mark, the limit is approached but never reached.
+    fn allowance(self, progress: f64) -> usize {
+        const HEAD_START: f64 = 0.125;
+        let planned = (self.goal - self.start) as f64 * progress.min(1.0);
+        let overdraft = (self.limit - self.goal) as f64 * (1.0 - (1.0 - HEAD_START) / progress.max(1.0));
+        self.start.saturating_add((planned + overdraft) as usize)
+    }
+}
 
 struct Pacer {
     /// Negative when collection is off.
@@ -28,6 +53,16 @@ struct Pacer {
     occupied_bytes: usize,
     /// A peak of the heap's need that fades with each collection.
     recent_need: usize,
+    /// From `LLGO_GC_CONCURRENT`.
+    is_concurrent: Option<bool>,
+    /// The live data that may hold pointers.
+    scanned_bytes: usize,
+    marking: Option<Runway>,
+    /// The tasks that marking has done in this collection, and in all of the last.
+    tasks_done: usize,
+    expected_tasks: usize,
+    /// What was allocated during the last concurrent marking.
+    allocated_while_marking: Option<usize>,
 }
 
 static PACER: Lock<Pacer> = Lock::new(Pacer {
@@ -37,19 +72,47 @@ static PACER: Lock<Pacer> = Lock::new(Pacer {
     root_bytes: 0,
     occupied_bytes: 0,
     recent_need: 0,
+    is_concurrent: None,
+    scanned_bytes: 0,
+    marking: None,
+    tasks_done: 0,
+    expected_tasks: 0,
+    allocated_while_marking: None,
 });
 
 impl Pacer {
     fn budget(&self) -> usize {
+        self.budget_with_overdraft(false)
+    }
+
+    fn budget_with_overdraft(&self, has_overdraft: bool) -> usize {
         let scanned = self.live_bytes + self.root_bytes;
         let by_percent = match usize::try_from(self.percent) {
-            Ok(_) if stress::is_on() => return stress::next_interval(scanned),
+            Ok(_) if stress::is_on() => {
+                return stress::next_interval(scanned) + usize::from(has_overdraft) * STRESS_OVERDRAFT_BYTES;
+            }
             Ok(percent) => ((scanned + BASE_BYTES) / 100).saturating_mul(percent),
             Err(_) => usize::MAX,
         };
+        let by_percent = by_percent.saturating_add(usize::from(has_overdraft) * (by_percent / OVERDRAFT_DIVISOR));
         // A sixteenth of the limit is left for the runtime's other memory and the slack in new spans.
         let by_limit = (self.memory_limit as usize / 16 * 15).saturating_sub(self.occupied_bytes);
         by_percent.min(by_limit.max(scanned / MIN_BUDGET_DIVISOR)).max(MIN_BUDGET_BYTES)
+    }
+
+    /// Marking in a pause takes less time in all, so it is for every program that nobody is waiting on.
+    fn wants_concurrent_marking(&self) -> bool {
+        self.is_concurrent.unwrap_or_else(|| self.scanned_bytes >= CONCURRENT_FROM_BYTES && netpoll::has_waiters())
+    }
+
+    /// Concurrent marking starts early enough to end near the budget, if it goes as it did last time.
+    fn threshold(&self) -> usize {
+        if let Some(runway) = self.marking {
+            return runway.allowance(self.tasks_done as f64 / self.expected_tasks.max(1) as f64);
+        }
+        // A program that had to assist gets a quarter more time.
+        let (budget, usual) = (self.budget(), self.allocated_while_marking.map(|bytes| bytes + bytes / 4));
+        budget - if self.wants_concurrent_marking() { usual.unwrap_or(budget / 2).min(budget / 4 * 3) } else { 0 }
     }
 }
 
@@ -57,7 +120,7 @@ fn change<R>(edit: impl FnOnce(&mut Pacer) -> R) -> R {
     on_system_stack(|| {
         let mut pacer = PACER.lock();
         let result = edit(&mut pacer);
-        BUDGET.store(pacer.budget(), Relaxed);
+        BUDGET.store(pacer.threshold(), Relaxed);
         result
     })
 }
@@ -77,7 +140,41 @@ pub fn init() {
         os::process::variable("GOGC").and_then(|text| if text == "off" { Some(-1) } else { text.parse().ok() });
     let limit = parse_memory_limit(os::process::variable("GOMEMLIMIT").unwrap_or_default())
         .unwrap_or_else(|| fatal("malformed GOMEMLIMIT; see `go doc runtime/debug.SetMemoryLimit`"));
-    change(|pacer| (pacer.percent, pacer.memory_limit) = (percent.unwrap_or(100), limit));
+    let is_concurrent = match os::process::variable("LLGO_GC_CONCURRENT").unwrap_or_default() {
+        "" => None,
+        "0" => Some(false),
+        "1" => Some(true),
+        _ => fatal("LLGO_GC_CONCURRENT must be 0 or 1"),
+    };
+    change(|pacer| {
+        (pacer.percent, pacer.memory_limit, pacer.is_concurrent) = (percent.unwrap_or(100), limit, is_concurrent);
+    });
+}
+
+pub fn wants_concurrent_marking() -> bool {
+    PACER.lock().wants_concurrent_marking()
+}
+
+pub fn begin_concurrent_marking() {
+    change(|pacer| {
+        let start = ALLOCATED.load(Relaxed);
+        let goal = pacer.budget().max(start);
+        pacer.marking = Some(Runway { start, goal, limit: pacer.budget_with_overdraft(true).max(goal) });
+    });
+}
+
+/// Earns the program more allocation, if it is running. Call it on the system stack.
+pub fn count_marking(tasks: usize) {
+    let mut pacer = PACER.lock();
+    pacer.tasks_done += tasks;
+    if pacer.marking.is_some() {
+        BUDGET.store(pacer.threshold(), Relaxed);
+    }
+}
+
+/// Whether the program must wait for concurrent marking to end before it allocates `coming_bytes`.
+pub fn is_overdrawn(coming_bytes: usize) -> bool {
+    PACER.lock().marking.is_some_and(|runway| ALLOCATED.load(Relaxed).saturating_add(coming_bytes) >= runway.limit)
 }
 
 /// Whether to collect before allocating `coming_bytes`. It may take over the caller's unreported bytes.
@@ -90,13 +187,19 @@ pub fn is_due(unreported_bytes: &mut usize, coming_bytes: usize) -> bool {
 }
 
 pub fn remaining_budget() -> usize {
-    BUDGET.load(Relaxed).saturating_sub(ALLOCATED.load(Relaxed))
+    let end = PACER.lock().marking.map_or(BUDGET.load(Relaxed), |runway| runway.limit);
+    end.saturating_sub(ALLOCATED.load(Relaxed))
 }
 
 /// Starts a new cycle. Returns how much memory is worth keeping resident.
 pub fn collected(survivors: &Survivors, root_bytes: usize) -> usize {
-    ALLOCATED.store(0, Relaxed);
+    let allocated = ALLOCATED.swap(0, Relaxed);
     change(|pacer| {
+        if let Some(runway) = pacer.marking.take() {
+            pacer.allocated_while_marking = Some(allocated - runway.start);
+        }
+        pacer.expected_tasks = core::mem::take(&mut pacer.tasks_done);
+        pacer.scanned_bytes = survivors.scanned_bytes;
         (pacer.live_bytes, pacer.root_bytes) = (survivors.objects.bytes as usize, root_bytes);
         pacer.occupied_bytes = survivors.span_bytes + space::table_bytes(survivors.span_bytes);
         // Memory that goes back and is needed again must be faulted in and zeroed, so we are slow to let go.
@@ -108,7 +211,8 @@ pub fn collected(survivors: &Survivors, root_bytes: usize) -> usize {
 
 /// The size of the heap at which the next collection is due.
 pub fn goal() -> usize {
-    PACER.lock().live_bytes.saturating_add(BUDGET.load(Relaxed))
+    let pacer = PACER.lock();
+    pacer.live_bytes.saturating_add(if stress::is_on() { BUDGET.load(Relaxed) } else { pacer.budget() })
 }
 
 pub fn is_enabled() -> bool {

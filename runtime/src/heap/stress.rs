@@ -33,6 +33,10 @@ pub(super) fn next_interval(live_bytes: usize) -> usize {
     INTERVALS.lock().below(BASE_INTERVAL_BYTES + live_bytes / 2)
 }
 
+pub(super) fn toss() -> bool {
+    INTERVALS.lock().below(2) == 0
+}
+
 /// The bitmap must be that of the collection under way.
 pub(super) unsafe fn poison_free_slots(span: &Span, occupancy: &Occupancy) {
     let slots = usize::from(span.slots);

@@ -14,6 +14,8 @@ const REUSE_RATIO: usize = 8;
 #[derive(Clone, Default)]
 pub struct Survivors {
     pub objects: Counts,
+    /// The part of those that may hold pointers.
+    pub scanned_bytes: usize,
     pub stack_bytes: usize,
     /// The size of the spans that still hold objects or stacks.
     pub span_bytes: usize,
@@ -23,8 +25,6 @@ pub struct Survivors {
 pub unsafe fn sweep(marks: Marks) -> Survivors {
     let mut survivors = Survivors::default();
     let mut pages = PAGES.lock();
-    // SAFETY: the world is stopped.
-    CLASSES.iter().for_each(|class| unsafe { class.forget_spans() });
     for (span, occupancy) in SPACE.spans() {
         // SAFETY: marking is over.
         let live = unsafe { marks.pack(&span, occupancy) };
@@ -40,6 +40,7 @@ pub unsafe fn sweep(marks: Marks) -> Survivors {
             continue;
         }
         survivors.span_bytes += range.len() * PAGE_BYTES;
+        survivors.scanned_bytes += if span.kind.has_pointers() { live * span.slot_bytes } else { 0 };
         let class = &CLASSES[span.class as usize];
         match span.kind {
             Kind::Stack => survivors.stack_bytes += live * span.slot_bytes,

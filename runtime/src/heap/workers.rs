@@ -4,7 +4,7 @@
 //! heap has proved large enough to repay that. Marking ends when no marker is busy and no work is on offer.
 
 use super::mark::{Marker, Task};
-use super::marks::Marks;
+use super::{marks::Marks, pacer};
 use crate::lock::{Backoff, Lock};
 use crate::os::thread::{futex_wait, futex_wake_all};
 use crate::sched::{self, thread};
@@ -15,6 +15,10 @@ use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering::*};
 const TASKS_BEFORE_HELP: usize = 4096;
 /// Marking is bound by memory well before this many cores are at it.
 const MAX_MARKERS: usize = 16;
+/// While the program runs, one CPU in this many marks, as in gc.
+const CONCURRENT_SHARE: usize = 4;
+/// What a goroutine does when it assists: a few tenths of a millisecond.
+const SLICE_TASKS: usize = 2048;
 
 struct Exchange {
     offers: Vec<(Marks, Vec<Task>)>,
@@ -22,9 +26,38 @@ struct Exchange {
     busy: usize,
     /// The size of the roots that finished markers scanned.
     root_bytes: usize,
+    /// What they deferred.
+    deferred: Vec<usize>,
 }
 
-static EXCHANGE: Lock<Exchange> = Lock::new(Exchange { offers: Vec::new(), busy: 0, root_bytes: 0 });
+impl Exchange {
+    fn offer(&mut self, marks: Marks, tasks: Vec<Task>) {
+        self.offers.push((marks, tasks));
+        OFFERS.store(self.offers.len(), Relaxed);
+    }
+
+    /// A marker for an offer, counted as busy.
+    fn take(&mut self) -> Option<Marker> {
+        let (marks, tasks) = self.offers.pop()?;
+        self.busy += 1;
+        OFFERS.store(self.offers.len(), Relaxed);
+        // SAFETY: the collector does not go on while a marker is busy.
+        Some(unsafe { Marker::new(marks, tasks, true) })
+    }
+
+    /// Counts a marker as busy no more, and puts what it has left on offer.
+    fn release(&mut self, marker: &mut Marker) {
+        self.busy -= 1;
+        self.root_bytes += core::mem::take(&mut marker.root_bytes);
+        self.deferred.append(&mut marker.deferred);
+        if !marker.tasks.is_empty() {
+            self.offer(marker.marks, core::mem::take(&mut marker.tasks));
+        }
+    }
+}
+
+static EXCHANGE: Lock<Exchange> =
+    Lock::new(Exchange { offers: Vec::new(), busy: 0, root_bytes: 0, deferred: Vec::new() });
 /// Markers that wait for an offer.
 static HUNGRY: AtomicUsize = AtomicUsize::new(0);
 /// The length of the list of offers, to be read without the lock.
@@ -35,24 +68,24 @@ static HELPERS_STARTED: AtomicUsize = AtomicUsize::new(0);
 static HELPERS_WANTED: AtomicUsize = AtomicUsize::new(0);
 
 /// Lets a marker that has done `tasks_done` tasks call for help, or give the older half of its work to a hungry one.
+/// While the program runs, there is one more offer for any goroutine that has to assist.
 #[inline]
 pub fn share(marker: &mut Marker, tasks_done: usize) {
     if !marker.has_company {
         if tasks_done + marker.root_bytes / 64 >= TASKS_BEFORE_HELP {
             marker.has_company = true;
-            call_helpers();
+            call_helpers(if marker.marks.is_partial { CONCURRENT_SHARE } else { 1 });
         }
-    } else if HUNGRY.load(Relaxed) > OFFERS.load(Relaxed) {
+    } else if HUNGRY.load(Relaxed) + usize::from(marker.marks.is_partial) > OFFERS.load(Relaxed) {
         let offer = marker.tasks.drain(..marker.tasks.len().div_ceil(2)).collect();
-        let mut exchange = EXCHANGE.lock();
-        exchange.offers.push((marker.marks, offer));
-        OFFERS.store(exchange.offers.len(), Relaxed);
+        EXCHANGE.lock().offer(marker.marks, offer);
     }
 }
 
 #[cold]
-fn call_helpers() {
-    let wanted = sched::processor::count().min(sched::processor::cpu_count()).min(MAX_MARKERS) - 1;
+fn call_helpers(cpus_per_marker: usize) {
+    let cpus = sched::processor::count().min(sched::processor::cpu_count());
+    let wanted = cpus.div_ceil(cpus_per_marker).min(MAX_MARKERS) - 1;
     if wanted == 0 {
         return;
     }
@@ -79,10 +112,19 @@ fn help() -> ! {
 
 /// Drains a marker that is counted as busy.
 fn finish(marker: &mut Marker) {
-    marker.drain();
-    let mut exchange = EXCHANGE.lock();
-    exchange.busy -= 1;
-    exchange.root_bytes += core::mem::take(&mut marker.root_bytes);
+    while !marker.tasks.is_empty() {
+        pacer::count_marking(marker.drain(if marker.marks.is_partial { SLICE_TASKS } else { usize::MAX }));
+    }
+    EXCHANGE.lock().release(marker);
+}
+
+/// Does a slice of the marking under way. False if none is on offer.
+pub fn assist() -> bool {
+    let offer = if OFFERS.load(Relaxed) > 0 { EXCHANGE.lock().take() } else { None };
+    let Some(mut marker) = offer else { return false };
+    pacer::count_marking(marker.drain(SLICE_TASKS));
+    EXCHANGE.lock().release(&mut marker);
+    true
 }
 
 /// Works on offers until marking has ended.
@@ -91,13 +133,10 @@ fn take_offers() {
     let mut backoff = Backoff::default();
     loop {
         let mut exchange = EXCHANGE.lock();
-        if let Some((marks, tasks)) = exchange.offers.pop() {
-            exchange.busy += 1;
-            OFFERS.store(exchange.offers.len(), Relaxed);
+        if let Some(mut marker) = exchange.take() {
             HUNGRY.fetch_sub(1, Relaxed);
             drop(exchange);
-            // SAFETY: the collector does not go on while a marker is busy.
-            finish(&mut unsafe { Marker::new(marks, tasks, true) });
+            finish(&mut marker);
             HUNGRY.fetch_add(1, Relaxed);
             backoff = Backoff::default();
         } else if exchange.busy == 0 {
@@ -116,5 +155,7 @@ pub fn mark_all(marker: &mut Marker) -> usize {
     finish(marker);
     take_offers();
     marker.has_company = false;
-    core::mem::take(&mut EXCHANGE.lock().root_bytes)
+    let mut exchange = EXCHANGE.lock();
+    marker.deferred = core::mem::take(&mut exchange.deferred);
+    core::mem::take(&mut exchange.root_bytes)
 }

@@ -4,3 +4,7 @@
 mod linux;
 #[cfg(target_os = "linux")]
 pub use linux::*;
+
+#[cfg(not(target_os = "linux"))]
+#[path = "no_write_watch.rs"]
+pub mod write_watch;

@@ -64,7 +64,12 @@ pub fn stop_if<R>(is_needed: impl Fn() -> bool, work: impl FnOnce(i64) -> R) -> 
 
 /// Runs `work` on the system stack while no other goroutine runs. Call it on a goroutine's stack, without locks.
 pub fn with_world_stopped<R>(work: impl FnOnce() -> R) -> R {
-    stop_if(|| true, |_| work()).expect("the stop is always needed")
+    stop(|_| work())
+}
+
+/// The same, for `work` that wants to know when the stop began.
+pub fn stop<R>(work: impl FnOnce(i64) -> R) -> R {
+    stop_if(|| true, work).expect("the stop is always needed")
 }
 
 /// Stops other goroutines for good, as far as it can in a few milliseconds, from any stack or a

@@ -10,6 +10,7 @@ pub mod poller;
 pub mod process;
 pub mod signal;
 pub mod thread;
+pub mod write_watch;
 
 use linux_raw_sys::{errno, general as sys};
 
