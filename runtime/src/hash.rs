@@ -55,13 +55,15 @@ impl Hasher {
 pub unsafe fn hash_bytes(data: *const u8, seed: u64, len: usize) -> u64 {
     // SAFETY: every load lies within the `len` bytes that the caller vouches for.
     let (a, b) = unsafe {
-        let word = |at: usize| data.add(at).cast::<u64>().read_unaligned();
         let half = |at: usize| u64::from(data.add(at).cast::<u32>().read_unaligned());
         let byte = |at: usize| u64::from(data.add(at).read());
         match len {
             17.. => return hash_long(data, seed, len),
-            8.. => (word(0), word(len - 8)),
-            4.. => (half(0), half(len - 4)),
+            // Lengths on both sides of eight are common among one map's keys, and a branch would often be wrong.
+            4.. => {
+                let step = usize::from(len >= 8) * 4;
+                (half(0) | half(step) << 32, half(len - 4 - step) | half(len - 4) << 32)
+            }
             1.. => (byte(0), byte(len / 2) << 8 | byte(len - 1)),
             0 => (0, 0),
         }
@@ -167,9 +169,14 @@ unsafe extern "C" fn hash_any(value: &Any, seed: u64) -> u64 {
         go::panic_about_type("hash of unhashable type ", type_);
     }
     let data = if type_.is_direct() { (&raw const value.data).cast() } else { value.data.cast_const() };
-    // SAFETY: that is where an interface keeps its value. The type is mixed in, so that keys which
-    // differ only in it, as the empty structs of contexts do, do not collide.
-    unsafe { hash_value(type_, data, seed ^ type_.address() as u64) }
+    // SAFETY: that is where an interface keeps its value.
+    unsafe { hash_value(type_, data, seed_for_type(seed, type_)) }
+}
+
+/// The seed for the value in an interface. Keys that differ only in type, as the empty structs of contexts do, must not collide.
+#[inline(always)]
+pub fn seed_for_type(seed: u64, type_: &Type) -> u64 {
+    seed ^ type_.address() as u64
 }
 
 /// An interface with methods.

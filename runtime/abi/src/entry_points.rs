@@ -114,16 +114,16 @@ entry_points! {
     MapIterNext = "mapIterNext" (Ptr) -> () Any;
     /// `(map type, map, address of the key)`: the element, and whether there is one. The variants
     /// that follow each operation take the key itself, and need an element that lies in the slot.
-    MapAccess = "mapaccess2" (Ptr, Ptr, Ptr) -> (Ptr, Bool) Allocates;
+    MapAccess = "mapFind" (Ptr, Ptr, Ptr) -> (Ptr, Bool) Allocates;
     MapAccess32 = "mapFind32" (Ptr, Ptr, Int) -> (Ptr, Bool) Allocates;
     MapAccess64 = "mapFind64" (Ptr, Ptr, Int) -> (Ptr, Bool) Allocates;
     MapAccessString = "mapFindString" (Ptr, Ptr, Ptr, Int) -> (Ptr, Bool) Allocates;
-    MapAssign = "mapassign" (Ptr, Ptr, Ptr) -> (Ptr) Any;
+    MapAssign = "mapAssign" (Ptr, Ptr, Ptr) -> (Ptr) Any;
     MapAssign32 = "mapAssign32" (Ptr, Ptr, Int) -> (Ptr) Any;
     MapAssign64 = "mapAssign64" (Ptr, Ptr, Int) -> (Ptr) Any;
     MapAssignPointer = "mapAssignPointer" (Ptr, Ptr, Ptr) -> (Ptr) Any;
     MapAssignString = "mapAssignString" (Ptr, Ptr, Ptr, Int) -> (Ptr) Any;
-    MapDelete = "mapdelete" (Ptr, Ptr, Ptr) -> () Any;
+    MapDelete = "mapDelete" (Ptr, Ptr, Ptr) -> () Any;
     MapDelete32 = "mapDelete32" (Ptr, Ptr, Int) -> () Any;
     MapDelete64 = "mapDelete64" (Ptr, Ptr, Int) -> () Any;
     MapDeleteString = "mapDeleteString" (Ptr, Ptr, Ptr, Int) -> () Any;

@@ -36,6 +36,15 @@ func makeMap(t *abi.MapType, hint int) *maps.Map {
 	return maps.NewMap(t, uintptr(max(hint, 0)), nil, maxAllocation)
 }
 
+func allocateArray(layout unsafe.Pointer, count int) unsafe.Pointer
+
+// allocateForMap is there for its stack check.
+//
+//go:linkname allocateForMap
+func allocateForMap(layout unsafe.Pointer, count int) unsafe.Pointer {
+	return allocateArray(layout, count)
+}
+
 //go:linkname mapclear
 func mapclear(t *abi.MapType, m *maps.Map) { m.Clear(t) }
 
@@ -45,8 +54,8 @@ func mapdelete(t *abi.MapType, m *maps.Map, key unsafe.Pointer) { m.Delete(t, ke
 //go:linkname mapIterInit
 func mapIterInit(t *abi.MapType, m *maps.Map, iterator *maps.Iter) { iterator.Init(t, m) }
 
-//go:linkname mapIterNext
-func mapIterNext(iterator *maps.Iter) { iterator.Next() }
+//go:linkname mapIterStep
+func mapIterStep(iterator *maps.Iter) { iterator.Next() }
 
 //go:linkname cloneMap maps.clone
 func cloneMap(m any) any {

@@ -4,7 +4,7 @@ use super::{Calls, Pc, print_goroutine, print_other_goroutines};
 use crate::go::{self, GoString};
 use crate::print::Output;
 use crate::sched::{self, Goroutine};
-use crate::{crash, stack::on_system_stack};
+use crate::{crash, lock::Lock, stack::on_system_stack};
 
 unsafe extern "C" {
     /// Never runs. Programs expect it as the last frame of every goroutine.
@@ -28,6 +28,7 @@ unsafe extern "C" fn record_callers(skip: isize, buffer: *mut Pc, len: usize) ->
 
 /// `runtime.location`.
 #[repr(C)]
+#[derive(Clone, Copy)]
 struct GoLocation {
     function: GoString,
     file: GoString,
@@ -39,6 +40,13 @@ struct GoLocation {
 /// Describes an address inside an instruction. False if it is not in Go code.
 #[unsafe(export_name = "runtime.locate")]
 extern "C" fn locate(pc: Pc, result: &mut GoLocation) -> bool {
+    /// Loggers ask about the same few calls again and again, and each answer takes a walk through a function's table.
+    static RECENT: [Lock<Option<(Pc, GoLocation)>>; 256] = [const { Lock::new(None) }; _];
+    let recent = &RECENT[(pc.0 ^ pc.0 >> 8 ^ pc.0 >> Pc::DEPTH_SHIFT) % RECENT.len()];
+    if let Some((_, known)) = recent.lock().filter(|&(known, _)| known == pc) {
+        *result = known;
+        return true;
+    }
     let Some(location) = pc.locate() else { return false };
     *result = GoLocation {
         function: location.frame.function.into(),
@@ -47,6 +55,7 @@ extern "C" fn locate(pc: Pc, result: &mut GoLocation) -> bool {
         entry: location.entry,
         is_inlined: location.is_inlined,
     };
+    *recent.lock() = Some((pc, *result));
     true
 }
 
