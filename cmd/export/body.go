@@ -138,6 +138,7 @@ func (b *bodyWriter) writeBlock(block *ssa.BasicBlock, instrs []ssa.Instruction)
 			b.emit(none, op(opRunDefers))
 		}
 		b.writeInstruction(instr)
+		b.observeOutcome(instr)
 	}
 }
 

@@ -222,7 +222,9 @@ func (b *bodyWriter) writeCall(call *ssa.Call) {
 		result = b.register(call)
 	}
 	operation := op(opCall)
-	b.emit(result, operation, b.encodeCallee(operation, &call.Call)...)
+	operands := b.encodeCallee(operation, &call.Call)
+	b.observeArguments(call, operands)
+	b.emit(result, operation, operands...)
 }
 
 // encodeCallee appends an ir::Callee to the operation, and returns the operands that go with it.

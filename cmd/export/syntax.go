@@ -21,6 +21,8 @@ type syntaxFacts struct {
 	targetParts map[token.Pos]bool
 	// assertsOnMethods has each type assertion, and tells whether its operand has methods.
 	assertsOnMethods map[token.Pos]bool
+	// benchmarkLoops has the body of each `for b.Loop()`.
+	benchmarkLoops []*ast.BlockStmt
 }
 
 // prepareSyntax rewrites the constructs that go/ssa would get wrong, and gathers facts about the rest.
@@ -38,6 +40,8 @@ func prepareSyntax(packages []*sourcePackage) *syntaxFacts {
 				switch node := node.(type) {
 				case *ast.RangeStmt:
 					skipUnusedArray(p.info, node)
+				case *ast.ForStmt:
+					facts.noteBenchmarkLoop(p.info, node)
 				case *ast.IndexExpr:
 					if hasCallOrReceive(p.info, node.X) {
 						facts.indexedCalls[node.Lbrack] = node

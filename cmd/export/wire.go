@@ -114,6 +114,7 @@ const (
 	opPanicRangeState
 	opUnreachable
 	opCheckNotNil
+	opObserve
 )
 
 // In these lists, the index of an element is its variant.

@@ -34,7 +34,7 @@ fn modes_of(program: &str) -> &'static [Mode] {
         _ if program.starts_with("programs/runtime/") => &MODES[..2],
         "programs/async/task_memory" => &MODES[..2],
         // These count allocations that only the optimiser removes.
-        "programs/async/elision" | "programs/async/frames" => &MODES[1..2],
+        "programs/async/elision" | "programs/async/frames" | "programs/language/kept_in_frame" => &MODES[1..2],
         _ => &MODES,
     }
 }

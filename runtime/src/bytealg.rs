@@ -32,11 +32,25 @@ unsafe extern "C" fn terminated_len(text: *const u8) -> usize {
     (0..).take_while(|&index| unsafe { text.add(index).read_volatile() } != 0).count()
 }
 
-#[unsafe(export_name = "runtime.cmpstring")]
-unsafe extern "C" fn compare_strings(left: GoString, right: GoString) -> isize {
+#[inline(always)]
+unsafe fn order(left: GoString, right: GoString) -> isize {
     // SAFETY: both strings have at least the shorter length.
     let order = unsafe { compare_memory(left.data, right.data, left.len.min(right.len)) };
     order.cmp(&0).then(left.len.cmp(&right.len)) as isize
+}
+
+/// Apart, so that short strings save no registers.
+#[inline(never)]
+unsafe extern "C" fn order_of_long(left: GoString, right: GoString) -> isize {
+    // SAFETY: the caller passes two strings.
+    unsafe { order(left, right) }
+}
+
+#[unsafe(export_name = "runtime.cmpstring")]
+unsafe extern "C" fn compare_strings(left: GoString, right: GoString) -> isize {
+    const VECTOR_BYTES: usize = 16;
+    // SAFETY: the caller passes two strings.
+    unsafe { if left.len.min(right.len) < VECTOR_BYTES { order(left, right) } else { order_of_long(left, right) } }
 }
 
 export_as!(["runtime.memequal"] fn(left: *const u8, right: *const u8, len: usize) -> bool {

@@ -38,6 +38,11 @@ impl Descriptors<'_> {
     }
 }
 
+/// In a descriptor and in an itab alike.
+pub const HASH_OFFSET: u64 = 16;
+pub const TYPE_FLAGS_OFFSET: u64 = 20;
+pub const REGULAR_MEMORY: u64 = 8;
+pub const POINTER_SHAPED: u64 = 32;
 pub const ITAB_TYPE_OFFSET: u64 = 8;
 pub const ITAB_METHODS_OFFSET: u64 = 24;
 /// Maps keep larger keys and elements behind pointers.
@@ -167,7 +172,7 @@ impl<'p> Package<'p> {
     }
 
     fn type_hash(&self, ty: TypeId) -> u64 {
-        xxhash_rust::xxh3::xxh3_64(self.types.symbol(ty).as_bytes()) >> 32
+        self.types.hash(ty).into()
     }
 
     /// The fields from `Size_` to `GCData`.
@@ -193,8 +198,8 @@ impl<'p> Package<'p> {
         let type_flags = flags(&[
             (uncommon, 1),
             (matches!(types.kind(ty), TypeKind::Basic(_) | TypeKind::Named(_)), 4),
-            (layout.regular_memory, 8),
-            (types.is_pointer_shaped(ty), 32),
+            (layout.regular_memory, REGULAR_MEMORY),
+            (types.is_pointer_shaped(ty), POINTER_SHAPED),
         ]);
         let pointer_has_methods = || !self.methods(types.pointer(ty)).is_empty();
         let knows_pointer = match types.kind(ty) {
@@ -283,12 +288,18 @@ impl<'p> Package<'p> {
         }
     }
 
+    /// The types of a map's slot, and of a group of slots.
+    pub(crate) fn map_slot_and_group(&self, key: TypeId, element: TypeId) -> (TypeId, TypeId) {
+        let types = self.types;
+        let in_slot = |ty| if types.size_of(ty) > MAX_MAP_SLOT_PART_BYTES { TypeId::UNSAFE_POINTER } else { ty };
+        let slot = types.struct_of("", &[("Key", in_slot(key)), ("Elem", in_slot(element))]);
+        (slot, types.struct_of("", &[("Ctrl", TypeId::UINT64), ("Slots", types.array(slot, MAP_GROUP_SLOTS))]))
+    }
+
     fn describe_map<'d>(&self, key: TypeId, element: TypeId, data: &'d mut Data<'p>) -> &'d mut Data<'p> {
         let types = self.types;
         let indirect = |ty| types.size_of(ty) > MAX_MAP_SLOT_PART_BYTES;
-        let [slot_key, slot_element] = [key, element].map(|ty| if indirect(ty) { TypeId::UNSAFE_POINTER } else { ty });
-        let slot = types.struct_of("", &[("Key", slot_key), ("Elem", slot_element)]);
-        let group = types.struct_of("", &[("Ctrl", TypeId::UINT64), ("Slots", types.array(slot, MAP_GROUP_SLOTS))]);
+        let (slot, group) = self.map_slot_and_group(key, element);
         data.address(self.descriptor(key)).address(self.descriptor(element)).address(self.allocation_layout(group));
         data.address(self.code_holder(self.hash_function(key)));
         data.word(types.size_of(group)).word(types.size_of(slot)).word(types.offset_of(slot, 1));

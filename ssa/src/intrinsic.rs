@@ -19,7 +19,7 @@ pub enum Intrinsic {
     SubtractWithBorrow,
     BoolToInt,
     KeepAlive,
-    /// Makes its operand escape, and does nothing at run time.
+    /// Makes its operand escape unless its only pointers are strings, and does nothing at run time.
     Escape,
     FunctionAddress,
     CallerPc,

@@ -59,6 +59,8 @@ impl<'p> Lowering<'_, 'p> {
             Op::Unary(op) => b.un_op(*op, &arg(0)),
             Op::Binary(op) => b.bin_op(*op, &arg(0), &arg(1)),
             Op::CompareContents(op) => b.compare_contents(*op, &arg(0), &arg(1)),
+            Op::Observe => b.observe(&arg(0)),
+            Op::TypeHash => b.type_hash(&arg(0)),
             Op::Concat => b.concat(&self.values(args), storage(instr)),
             Op::ChangeType => b.change_type(ty, &arg(0)),
             Op::Convert => b.convert(ty, &arg(0), storage(instr)),
@@ -67,10 +69,11 @@ impl<'p> Lowering<'_, 'p> {
             Op::SliceToArrayPointer => b.slice_to_array_pointer(ty, &arg(0)),
             Op::MakeInterface => b.make_interface(ty, &arg(0), storage(instr)),
             Op::MakeClosure(id) => b.make_closure(self.unit.functions[id.index()], &self.values(args), storage(instr)),
-            Op::MakeMap => b.make_map(ty, self.values(args).first()),
+            Op::MakeMap => b.make_map(ty, self.values(args).first(), storage(instr)),
             Op::MakeChan => b.make_chan(ty, &arg(0)),
             Op::MakeSlice => b.make_slice(ty, &arg(0), &arg(1), storage(instr)),
             Op::AppendValues => b.append_values(&arg(0), &self.values(&args[1..])),
+            Op::AppendFirst => b.append_first(&arg(0), b.deref_unchecked(&arg(1)), &self.values(&args[2..])),
             Op::AppendZeros => b.append_zeros(&arg(0), &arg(1)),
             Op::Slice { low, high, max } => {
                 let given = self.values(&args[1..]);

@@ -1,6 +1,6 @@
 //! go/ssa captures every variable by reference. One that is assigned once, before any closure is
 //! made, is captured by value instead: it then needs no cell, and its value is known when the
-//! closure is inlined.
+//! closure is inlined. A constant is known in the closure even if it is not.
 
 use super::Cfg;
 use super::registers::{Edits, Site, Uses, sites};
@@ -77,26 +77,27 @@ impl Captures<'_> {
         closures.iter().for_each(|&(_, id)| self.analyze(id));
         let (cfg, uses) = (Cfg::new(body), Uses::new(body));
         let loops = cfg.loops();
-        let mut is_constant = vec![false; body.registers.len()];
+        let mut only_values = vec![None; body.registers.len()];
         for (site, instr) in sites(body).filter(|(_, instr)| instr.op == Op::Alloc) {
             let Some(variable) = instr.result else { continue };
             let mut writes = uses.of(variable).iter().filter(|user| !self.only_reads(user.get(body), variable));
             let (Some(&store), None) = (writes.next(), writes.next()) else { continue };
             let precedes =
                 |&user: &Site| !matches!(user.get(body).op, Op::MakeClosure(_)) || store.dominates(user, &cfg);
-            is_constant[variable.index()] = store.get(body).op == Op::Store
+            let is_fixed = store.get(body).op == Op::Store
                 && store.get(body).args[0] == Value::Reg(variable)
                 && loops.encloses(store.block, site.block)
                 && uses.of(variable).iter().all(precedes)
                 && !self.package.types.in_memory(self.package.types.elem(body.registers[variable.index()]));
+            only_values[variable.index()] = is_fixed.then(|| store.get(body).args[1].clone());
         }
 
         let mut edits = Edits::default();
         for (site, id) in closures {
             let (mut closure, mut instrs) = (site.get(body).clone(), Vec::new());
             for (index, binding) in closure.args.iter_mut().enumerate() {
-                if binding.reg().is_some_and(|reg| is_constant[reg.index()]) {
-                    let value = body.new_register(self.take_by_value(id, index));
+                if let Some(only_value) = binding.reg().and_then(|reg| only_values[reg.index()].as_ref()) {
+                    let value = body.new_register(self.take_by_value(id, index, only_value));
                     instrs.push(Instr::new(
                         Some(value),
                         Op::Load,
@@ -112,7 +113,7 @@ impl Captures<'_> {
     }
 
     /// Has a closure copy a free variable into a cell of its own. Returns the variable's type.
-    fn take_by_value(&mut self, id: FuncId, index: usize) -> llgo_ssa::types::TypeId {
+    fn take_by_value(&mut self, id: FuncId, index: usize, only_value: &Value) -> llgo_ssa::types::TypeId {
         let free_var = Reg::new(self.first_free_var(id) + index);
         let function = &mut self.package.functions[id.index()];
         let (pointer, body) =
@@ -123,7 +124,8 @@ impl Captures<'_> {
         for arg in body.instrs_mut().flat_map(|instr| &mut instr.args).filter(|arg| arg.reg() == Some(free_var)) {
             *arg = Value::Reg(cell);
         }
-        let store = Instr::new(None, Op::Store, [Value::Reg(cell), Value::Reg(free_var)], function.pos);
+        let value = if matches!(only_value, Value::Const(..)) { only_value.clone() } else { Value::Reg(free_var) };
+        let store = Instr::new(None, Op::Store, [Value::Reg(cell), value], function.pos);
         body.blocks[0].instrs.splice(0..0, [Instr::new(Some(cell), Op::Alloc, [], function.pos), store]);
         ty
     }

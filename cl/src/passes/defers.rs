@@ -50,14 +50,11 @@ pub fn lends_defer_stack(body: &Body) -> bool {
     body.instrs().any(|instr| instr.op == Op::Call(Callee::Builtin(Builtin::DeferStack)))
 }
 
-fn may_recover(unit: &Unit, definitions: &Definitions, defer: &Instr) -> bool {
-    match (&defer.op, defer.args.first()) {
-        (Op::Defer { callee: Callee::Builtin(_), .. }, _) => false,
-        (Op::Defer { callee: Callee::Value, .. }, Some(Value::Func(id))) => unit.may_recover(*id),
-        (Op::Defer { callee: Callee::Value, .. }, Some(closure))
-            if let Some(Op::MakeClosure(id)) = definitions.op(closure) =>
-        {
-            unit.may_recover(*id)
+fn may_recover<'a>(unit: &Unit, definitions: &Definitions<'a>, defer: &'a Instr) -> bool {
+    match defer.op {
+        Op::Defer { callee: Callee::Builtin(_), .. } => false,
+        Op::Defer { callee: Callee::Value, .. } => {
+            definitions.function(&defer.args[0]).is_none_or(|(id, _)| unit.may_recover(id))
         }
         _ => true,
     }

@@ -4,6 +4,17 @@ use super::Definitions;
 use super::registers::{Edits, Uses, sites};
 use super::unit::Unit;
 use llgo_ssa::ir::{Body, Callee, Const, Instr, Op, Value};
+use llgo_ssa::types::TypeId;
+
+/// Whether `ty` is known to implement an interface. Not every type's methods are known.
+fn implements(unit: &Unit, ty: TypeId, interface: TypeId) -> bool {
+    let (types, methods) = (&unit.package.types, unit.methods(ty));
+    types.is_interface(interface)
+        && types
+            .interface_methods(interface)
+            .iter()
+            .all(|wanted| methods.iter().any(|own| own.name == wanted.name && own.signature == wanted.signature))
+}
 
 /// Returns whether it changed anything.
 pub fn run(unit: &Unit, body: &mut Body) -> bool {
@@ -37,7 +48,19 @@ pub fn run(unit: &Unit, body: &mut Body) -> bool {
             Op::TypeAssert { asserted, comma_ok: false } if asserted == concrete => {
                 edits.replace_instr(site, with(Op::ChangeType, contents));
             }
-
+            Op::TypeAssert { asserted, comma_ok: false } if implements(unit, concrete, asserted) => {
+                edits.replace_instr(site, with(Op::MakeInterface, contents));
+            }
+            Op::TypeAssert { asserted, comma_ok: true } if implements(unit, concrete, asserted) => {
+                for &user in instr.result.iter().flat_map(|&tuple| uses.of(tuple)) {
+                    let extract = user.get(body);
+                    let (op, operand) = match extract.op {
+                        Op::Extract(0) => (Op::MakeInterface, contents.clone()),
+                        _ => (Op::ChangeType, Value::Const(TypeId::BOOL, Const::Bool(true))),
+                    };
+                    edits.replace_instr(user, [Instr::new(extract.result, op, [operand], extract.pos)]);
+                }
+            }
             Op::TypeAssert { asserted, comma_ok: true } if !types.is_interface(asserted) => {
                 for extract in instr.result.iter().flat_map(|&tuple| uses.of(tuple)).map(|user| user.get(body)) {
                     let Some(part) = extract.result else { continue };

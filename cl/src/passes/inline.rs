@@ -15,12 +15,14 @@ use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 // Costs are in rough machine instructions.
+/// Code on the way to a panic takes room, but neither registers nor time.
+const PANIC_DISCOUNT: u32 = 4;
 /// A call, with its operands and what it spills.
 const CALL_COST: u32 = 12;
 /// Enough for a constructor, or for a fast path and one call.
-const BUDGET: u32 = 40;
+const BUDGET: u32 = 50;
 /// In a loop, where the call is likely to be hot.
-const LOOP_BUDGET: u32 = 80;
+pub const LOOP_BUDGET: u32 = 100;
 /// For a function that is handed a function, or a closure that is called from several places.
 pub const HIGHER_ORDER_BUDGET: u32 = 200;
 /// A closure's only call, where inlining copies nothing.
@@ -50,7 +52,24 @@ pub fn inlining_cost(package: &ir::Package, id: FuncId) -> Option<u32> {
         || package.init == Some(id)
         || Intrinsic::of(&function.symbol).is_some()
         || body.instrs().any(needs_own_frame);
-    (!excluded).then(|| body.instrs().map(|instr| cost(package, body, instr)).fold(0, u32::saturating_add))
+    let block_cost = |block: &Block| {
+        let sum = block.instrs.iter().map(|instr| cost(package, body, instr)).fold(0, u32::saturating_add);
+        if ends_in_panic(block) { sum.div_ceil(PANIC_DISCOUNT) } else { sum }
+    };
+    (!excluded).then(|| body.blocks.iter().map(block_cost).fold(0, u32::saturating_add))
+}
+
+fn ends_in_panic(block: &Block) -> bool {
+    block.instrs.last().is_some_and(|last| last.op == Op::Panic)
+}
+
+/// Whether a function that is part of a cycle may be offered. Those that are have been inlined in the
+/// ones offered later, so none of them lead back to each other.
+pub fn can_inline_in_cycle(package: &ir::Package, id: FuncId) -> bool {
+    let function = package.function(id);
+    let names_itself = function.body.iter().flat_map(Body::instrs).flat_map(Instr::functions).any(|named| named == id);
+    let is_literal = function.linkage == ir::Linkage::Private;
+    !names_itself && inlining_cost(package, id).is_some_and(|cost| is_literal || cost <= BUDGET)
 }
 
 impl Inlinable {
@@ -78,9 +97,13 @@ impl Inlinable {
 }
 
 fn cost(package: &ir::Package, body: &Body, instr: &Instr) -> u32 {
+    let is_integer = |value: &Value| package.types.integer(package.type_of(body, value)).is_some();
     match instr.op {
         Op::Jump(_) | Op::Phi(_) | Op::Return | Op::ChangeType | Op::Extract(_) | Op::Field(_) | Op::FieldAddr(_) => 0,
         Op::Call(Callee::Builtin(Builtin::Len | Builtin::Cap)) | Op::PanicRangeState(_) => 0,
+        // These mostly become part of the instruction that uses them.
+        Op::Convert if instr.result.is_some_and(|to| is_integer(&Value::Reg(to))) && is_integer(&instr.args[0]) => 0,
+        Op::IndexAddr | Op::Index if instr.args[1].int().is_some() => 1,
         // A large variable would stay in the frame of a caller that may recurse.
         Op::Alloc => {
             let size = instr
@@ -149,10 +172,9 @@ fn choose(unit: &mut Unit, is_init: bool, body: &Body, room: &mut u32) -> FxHash
         let (target, args) = (&call.args[0], &call.args[1..]);
         let Some((callee, bindings)) = definitions.function(target) else { continue };
         let is_literal = unit.package.function(callee).linkage == ir::Linkage::Private || !bindings.is_empty();
-        let ends_in_panic = body.blocks[site.block.index()].instrs.last().is_some_and(|last| last.op == Op::Panic);
         let budget = match () {
             () if coroutines::created_by(unit.package, call).is_some() => continue,
-            () if ends_in_panic => CALL_COST,
+            () if ends_in_panic(&body.blocks[site.block.index()]) => CALL_COST,
             () if uses.is_single(target) => ONLY_CALL_BUDGET,
             () if is_literal || args.iter().any(is_known_function) => HIGHER_ORDER_BUDGET,
             () if coroutines::handles_promise(unit.package, callee) => HIGHER_ORDER_BUDGET,

@@ -10,12 +10,14 @@ mod guard;
 mod idioms;
 mod import;
 mod inline;
+mod order;
 mod peel;
 mod registers;
 mod simplify;
 mod specialize;
 mod static_init;
 mod summary;
+mod switches;
 mod unit;
 
 pub(crate) use cfg::Cfg;
@@ -23,8 +25,8 @@ pub(crate) use registers::Definitions;
 pub use summary::{Summaries, Summary};
 
 use llgo_ssa::OptLevel;
-use llgo_ssa::ir::{self, FuncId};
-use petgraph::graph::DiGraph;
+use llgo_ssa::ir;
+use order::{Group, callees_and_methods_first, callees_first};
 use unit::Unit;
 
 /// Brings `package` into the form that lowering takes, and returns what its importers need to know.
@@ -41,7 +43,9 @@ pub fn run(package: &mut ir::Package, dependencies: &dyn Summaries, level: OptLe
         guard::run(&mut unit);
     }
 
-    for group in callees_first(unit.package) {
+    for mut group in callees_and_methods_first(&unit) {
+        // In a cycle, the small functions are those that the others may inline.
+        group.functions.sort_by_cached_key(|&id| inline::inlining_cost(unit.package, id).unwrap_or(u32::MAX));
         for &id in &group.functions {
             unit.edit(id, |unit, body| {
                 simplify::run(unit, body);
@@ -49,15 +53,17 @@ pub fn run(package: &mut ir::Package, dependencies: &dyn Summaries, level: OptLe
                     inline::run(unit, unit.package.init == Some(id), body);
                 }
             });
-        }
-        match group.functions[..] {
-            [id] if optimize && group.recursive => inline::unroll_recursion(&mut unit, id),
-            [id] if optimize => unit.offer_for_inlining(id),
-            _ => {}
+            match group.functions.len() {
+                1 if optimize && group.recursive => inline::unroll_recursion(&mut unit, id),
+                1 if optimize => unit.offer_for_inlining(id),
+                _ if optimize && inline::can_inline_in_cycle(unit.package, id) => unit.offer_for_inlining(id),
+                _ => {}
+            }
         }
     }
     // Importers get bodies as they are now, since what follows depends on each caller.
-    let bodies = summary::export_bodies(&mut unit);
+    let templates = if optimize { specialize::templates(&mut unit) } else { Default::default() };
+    let bodies = summary::export_bodies(&mut unit, &templates);
     if optimize {
         coroutines::specialize(&mut unit);
     }
@@ -65,35 +71,17 @@ pub fn run(package: &mut ir::Package, dependencies: &dyn Summaries, level: OptLe
     static_init::run(&mut unit);
     unit.edit_all(static_init::literals::run);
     unit.edit_all(idioms::run);
+    unit.edit_all(escape::first_arrays::offer);
     for group in callees_first(unit.package) {
         escape::run(&mut unit, &group);
         if optimize {
             coroutines::elide_frames(&mut unit, &group);
         }
     }
+    unit.edit_all(escape::first_arrays::withdraw_escaping);
     if optimize {
         unit.edit_all(peel::run);
+        unit.edit_all(switches::run);
     }
     Summary::new(&unit, bodies)
-}
-
-/// Functions that refer to each other in a cycle, or one that is in none.
-struct Group {
-    functions: Vec<FuncId>,
-    recursive: bool,
-}
-
-/// The functions that have bodies, each after those that it refers to.
-fn callees_first(package: &ir::Package) -> Vec<Group> {
-    let mut graph = DiGraph::<(), ()>::new();
-    let nodes: Vec<_> = package.functions.iter().map(|_| graph.add_node(())).collect();
-    for (function, &node) in package.functions.iter().zip(&nodes) {
-        let named = function.body.iter().flat_map(|body| body.instrs()).flat_map(|instr| instr.functions());
-        graph.extend_with_edges(named.map(|id| (node, nodes[id.index()])));
-    }
-    let groups = petgraph::algo::kosaraju_scc(&graph).into_iter().map(|members| Group {
-        recursive: members.len() > 1 || graph.contains_edge(members[0], members[0]),
-        functions: members.iter().map(|node| FuncId::new(node.index())).collect(),
-    });
-    groups.filter(|group| package.function(group.functions[0]).body.is_some()).collect()
 }

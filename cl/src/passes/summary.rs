@@ -1,12 +1,14 @@
-//! What a compiled package tells its importers: small bodies to inline, and facts about every function.
+//! What a compiled package tells its importers: bodies to inline or to specialize, and facts about every function.
 
 use super::escape::Leaks;
 use super::import::{Importer, Symbols, public_symbol};
+use super::inline::Inlinable;
 use super::unit::Unit;
 use llgo_ssa::ir::{self, FuncId, Linkage};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -36,12 +38,18 @@ pub struct ExportedBodies {
     places: FxHashMap<FuncId, (FuncId, u32)>,
 }
 
-/// Copies the bodies that importers may inline, and exports whatever those refer to.
-pub fn export_bodies(unit: &mut Unit) -> ExportedBodies {
+/// Copies the bodies that importers may inline, and the `templates`, and exports whatever those refer to.
+pub fn export_bodies(unit: &mut Unit, templates: &FxHashSet<FuncId>) -> ExportedBodies {
     let source = &*unit.package;
     let mut package = ir::Package { path: source.path.clone(), ..Default::default() };
     let (mut importer, mut symbols, mut places) = (Importer::new(source), Symbols::default(), FxHashMap::default());
-    let exported_body = |id| unit.own_inlinable(id).filter(|inlinable| inlinable.is_worth_exporting(source, id));
+    let exported_body = |id| {
+        let template = || {
+            let body = source.function(id).body.as_ref().filter(|_| templates.contains(&id))?;
+            Some(Rc::new(Inlinable { body: body.clone(), cost: u32::MAX }))
+        };
+        unit.own_inlinable(id).filter(|inlinable| inlinable.is_worth_exporting(source, id)).or_else(template)
+    };
 
     // Nothing imports a command.
     for id in (0..source.functions.len()).map(FuncId::new).filter(|_| &*source.path != "main") {

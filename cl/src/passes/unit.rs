@@ -3,7 +3,7 @@
 use super::escape::Leaks;
 use super::import::{Importer, Symbols};
 use super::inline::Inlinable;
-use super::specialize::Specialization;
+use super::specialize::{Specialization, Verdict};
 use super::summary::{Summaries, Summary};
 use llgo_ssa::ir::{self, Body, Builtin, Callee, FuncId, Op};
 use llgo_ssa::types::TypeId;
@@ -16,8 +16,7 @@ pub struct Unit<'a> {
     pub symbols: Symbols,
     /// Of the package's own functions, as far as they are analysed.
     pub leaks: FxHashMap<FuncId, Leaks>,
-    /// The copy made for each, if it was worth making.
-    pub specializations: FxHashMap<Specialization, Option<FuncId>>,
+    pub specializations: FxHashMap<Specialization, Verdict>,
     dependencies: &'a dyn Summaries,
     importers: FxHashMap<Arc<str>, Importer<'a>>,
     inlinable: FxHashMap<FuncId, Rc<Inlinable>>,
@@ -103,6 +102,15 @@ impl<'a> Unit<'a> {
 
     pub fn own_inlinable(&self, id: FuncId) -> Option<Rc<Inlinable>> {
         self.package.function(id).body.as_ref().and(self.inlinable.get(&id).cloned())
+    }
+
+    /// Fetches a body of another package for [`Self::body_to_copy`], whatever it costs.
+    pub fn import_body(&mut self, id: FuncId) {
+        self.inlinable(id, u32::MAX);
+    }
+
+    pub fn body_to_copy(&self, id: FuncId) -> Option<&Body> {
+        self.package.function(id).body.as_ref().or_else(|| Some(&self.inlinable.get(&id)?.body))
     }
 
     /// The body of a function that can be inlined at no more than `budget`.

@@ -140,6 +140,36 @@ fn test_programs_can_be_kept() {
     assert_contains(&project.fails(&["test", "-c", "-o", "one", "./..."]), "several packages");
 }
 
+/// Each string stays in the executable only if the work that reads it does.
+const UNUSED_WORK: &str = r#"package app
+import "testing"
+var index = 3
+func at(text string) byte { return text[index] }
+func pair(text string) (byte, byte) { return text[index], text[0] }
+func ignore(byte) {}
+func BenchmarkKept(b *testing.B) {
+	for b.Loop() {
+		at("kept result")
+		_, _ = pair("kept pair")
+		ignore("kept argument"[index])
+		variable := "kept variable"[index]
+		_ = variable
+	}
+}
+func BenchmarkDropped(b *testing.B) { for range b.N { at("dropped result") } }
+"#;
+
+#[test]
+fn a_benchmark_loop_keeps_unused_work() {
+    let project = Project::new(&[GO_MOD, ("app_test.go", UNUSED_WORK)]);
+    project.succeeds(&["test", "-c"]);
+    let executable = String::from_utf8_lossy(&std::fs::read(project.path("app.test")).unwrap()).into_owned();
+    for text in ["kept result", "kept pair", "kept argument", "kept variable"] {
+        assert!(executable.contains(text), "{text} is gone");
+    }
+    assert!(!executable.contains("dropped result"));
+}
+
 #[test]
 fn flags_that_we_lack_are_refused_by_name() {
     let project = module();

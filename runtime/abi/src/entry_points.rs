@@ -106,6 +106,8 @@ entry_points! {
 
     /// `(map type, size hint)`.
     MakeMap = "makeMap" (Ptr, Int) -> (Ptr) Allocates;
+    /// `(map type, size hint, zeroed map, zeroed group or null)`: makes a map in the caller's frame.
+    InitMap = "initMap" (Ptr, Int, Ptr, Ptr) -> () Any;
     /// `(map type, map)`.
     MapClear = "mapclear" (Ptr, Ptr) -> () Any;
     /// `(map type, map, zeroed iterator)`: prepares the iterator without moving to the first entry.

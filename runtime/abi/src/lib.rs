@@ -115,6 +115,9 @@ pub struct SelectCase {
 /// Room in the caller's frame for a string or byte slice that does not escape.
 pub const STRING_BUFFER_BYTES: usize = 64;
 
+/// Room for an `internal/runtime/maps.Map`.
+pub const MAP_BYTES: usize = 48;
+
 /// Room for an `internal/runtime/maps.Iter`, whose first two words point at the key and element.
 pub const MAP_ITERATOR_BYTES: usize = 96;
 

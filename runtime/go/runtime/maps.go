@@ -45,6 +45,14 @@ func allocateForMap(layout unsafe.Pointer, count int) unsafe.Pointer {
 	return allocateArray(layout, count)
 }
 
+//go:linkname initMap
+func initMap(t *abi.MapType, hint int, m *maps.Map, group unsafe.Pointer) {
+	maps.NewMap(t, uintptr(max(hint, 0)), m, maxAllocation)
+	if hint <= abi.MapGroupSlots && group != nil {
+		m.UseGroup(group)
+	}
+}
+
 //go:linkname mapclear
 func mapclear(t *abi.MapType, m *maps.Map) { m.Clear(t) }
 

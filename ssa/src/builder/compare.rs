@@ -106,7 +106,7 @@ impl<'p> Builder<'_, 'p> {
         }
         let ty = self.dynamic_type(x);
         self.and_then(self.ir.eq(ty, self.dynamic_type(y)), || {
-            let by_value = || [self.runtime(RuntimeFn::EqualDynamic, &[ty, x.parts[1], y.parts[1]])];
+            let by_value = || [self.equal_data_words(ty, x.parts[1], y.parts[1])];
             self.choose(self.ir.is_zero(ty), None, || [self.llvm.bool(true)], by_value)[0]
         })
     }

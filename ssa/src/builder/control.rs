@@ -6,7 +6,7 @@
 
 use super::Builder;
 use crate::llvm::{Access, Val};
-use crate::types::TypeId;
+use crate::types::{TypeId, WORD};
 use crate::{BasicBlock, Expr, Place};
 
 /// A value that depends on the block that control came from.
@@ -45,6 +45,18 @@ impl<'p> Builder<'_, 'p> {
         let touches_nothing = self.llvm.memory_attr(Access::None, Access::None, Access::None);
         self.ir.jump_through(ty, ty.assembly("", ""), next).add_attrs(&[touches_nothing]);
         self.ir.move_to(next);
+    }
+
+    /// A value that LLVM must compute, along with all that it points at, and then knows nothing about.
+    pub fn observe(&self, value: &Expr<'p>) -> Expr<'p> {
+        let hide = |part: Val<'p>| {
+            let slot = self.frame_slot(WORD, WORD);
+            let ty = self.llvm.void().function(&[self.llvm.ptr()]);
+            self.ir.store(slot, part);
+            self.ir.call(ty, ty.assembly("", "r,~{memory}"), &[slot]);
+            self.ir.load(part.ty(), slot)
+        };
+        Expr::new(value.ty, value.parts.iter().copied().map(hide))
     }
 
     /// go/ssa's `If`.

@@ -2,9 +2,11 @@
 //! the address of a copy that is never written to.
 
 use super::{Builder, Storage};
-use crate::descriptor::{ITAB_METHODS_OFFSET, ITAB_TYPE_OFFSET};
+use crate::descriptor::{
+    HASH_OFFSET, ITAB_METHODS_OFFSET, ITAB_TYPE_OFFSET, POINTER_SHAPED, REGULAR_MEMORY, TYPE_FLAGS_OFFSET,
+};
 use crate::ir::BinOp;
-use crate::llvm::Val;
+use crate::llvm::{Ty, Val};
 use crate::types::{ScalarKind, TypeId, WORD};
 use crate::{Data, Expr, Place};
 use llgo_abi::RuntimeFn;
@@ -49,10 +51,31 @@ impl<'p> Builder<'_, 'p> {
         }
     }
 
+    /// Reads from a descriptor or an itab.
+    fn load_constant(&self, ty: Ty<'p>, record: Val<'p>, offset: u64) -> Val<'p> {
+        let field = self.ir.load(ty, self.ir.offset(record, offset));
+        self.llvm.annotate(field, "invariant.load", self.llvm.meta_node(&[]));
+        field
+    }
+
     fn load_from_itab(&self, itab: Val<'p>, offset: u64) -> Val<'p> {
-        let word = self.load_word(itab, offset as usize);
-        self.llvm.annotate(word, "invariant.load", self.llvm.meta_node(&[]));
-        word
+        self.load_constant(self.llvm.ptr(), itab, offset)
+    }
+
+    /// The hash of the type that an interface holds, or 0.
+    pub fn type_hash(&self, x: &Expr<'p>) -> Expr<'p> {
+        let (word, ty) = (x.parts[0], self.llvm.int(32));
+        let hash = || [self.load_constant(ty, word, HASH_OFFSET)];
+        Expr::new(TypeId::UINT32, self.choose(self.ir.is_zero(word), None, || [ty.zero()], hash))
+    }
+
+    /// Compares the data words of two interfaces that both hold the type `descriptor`.
+    pub(super) fn equal_data_words(&self, descriptor: Val<'p>, x: Val<'p>, y: Val<'p>) -> Val<'p> {
+        let (ir, byte) = (&self.ir, self.llvm.int(8));
+        let pointer_flags = byte.int(POINTER_SHAPED | REGULAR_MEMORY);
+        let flags = ir.and(self.load_constant(byte, descriptor, TYPE_FLAGS_OFFSET), pointer_flags);
+        let by_value = || [self.runtime(RuntimeFn::EqualDynamic, &[descriptor, x, y])];
+        self.choose(ir.eq(flags, pointer_flags), None, || [ir.eq(x, y)], by_value)[0]
     }
 
     /// The descriptor of what an interface holds, or null.

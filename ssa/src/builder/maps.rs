@@ -1,11 +1,11 @@
 //! Maps, which are the standard library's Swiss tables, and range loops.
 
-use super::Builder;
+use super::{Builder, Storage};
 use crate::descriptor::MAX_MAP_SLOT_PART_BYTES;
 use crate::llvm::Val;
 use crate::types::{TypeId, WORD};
 use crate::{Expr, Place};
-use llgo_abi::{MAP_ITERATOR_BYTES, RuntimeFn};
+use llgo_abi::{MAP_BYTES, MAP_ITERATOR_BYTES, RuntimeFn};
 
 /// The state of a range over a map or a string.
 #[derive(Clone, Debug)]
@@ -14,20 +14,32 @@ pub struct Iterator<'p> {
     state: Val<'p>,
 }
 
-/// The entry points for one way of passing a key.
-struct KeyOperations {
-    access: RuntimeFn,
-    assign: RuntimeFn,
-    delete: RuntimeFn,
+/// A larger group takes longer to zero than to allocate when it is needed.
+const MAX_STACK_GROUP_BYTES: u64 = 512;
+
+#[derive(Clone, Copy)]
+enum KeyOperation {
+    Access,
+    Assign,
+    Delete,
 }
 
 impl<'p> Builder<'_, 'p> {
-    pub fn make_map(&self, ty: TypeId, size_hint: Option<&Expr<'p>>) -> Expr<'p> {
-        let hint = size_hint.map_or(self.word(0), |hint| self.widen(hint));
-        Expr::new(ty, [self.runtime(RuntimeFn::MakeMap, &[self.package.descriptor(ty), hint])])
+    /// On the stack, the map comes with room for its first entries.
+    pub fn make_map(&self, ty: TypeId, size_hint: Option<&Expr<'p>>, storage: Storage) -> Expr<'p> {
+        let (types, hint) = (self.types, size_hint.map_or(self.word(0), |hint| self.widen(hint)));
+        if storage == Storage::Heap {
+            return Expr::new(ty, [self.runtime(RuntimeFn::MakeMap, &[self.package.descriptor(ty), hint])]);
+        }
+        let map = self.alloc(types.array(TypeId::UNSAFE_POINTER, MAP_BYTES as u64 / WORD), storage).address;
+        let (_, group) = self.package.map_slot_and_group(types.key(ty), types.elem(ty));
+        let fits = types.size_of(group) <= MAX_STACK_GROUP_BYTES;
+        let group = if fits { self.alloc(group, storage).address } else { self.llvm.null() };
+        self.runtime(RuntimeFn::InitMap, &[self.package.descriptor(ty), hint, map, group]);
+        Expr::new(ty, [map])
     }
 
-    fn call_with_key(&self, map: &Expr<'p>, key: &Expr<'p>, pick: impl Fn(KeyOperations) -> RuntimeFn) -> Val<'p> {
+    fn call_with_key(&self, map: &Expr<'p>, key: &Expr<'p>, operation: KeyOperation) -> Val<'p> {
         use RuntimeFn::*;
         let (types, layout) = (self.types, self.types.layout(key.ty));
         let small_element = types.size_of(types.elem(map.ty)) <= MAX_MAP_SLOT_PART_BYTES;
@@ -39,7 +51,11 @@ impl<'p> Builder<'_, 'p> {
             8 if layout.regular_memory => [MapAccess64, MapAssignPointer, MapDelete64],
             _ => [MapAccess, MapAssign, MapDelete],
         };
-        let function = pick(KeyOperations { access, assign, delete });
+        let function = match operation {
+            KeyOperation::Access => access,
+            KeyOperation::Assign => assign,
+            KeyOperation::Delete => delete,
+        };
         let mut args = vec![self.package.descriptor(map.ty), map.scalar()];
         match function {
             MapAccess | MapAssign | MapDelete => args.push(self.spill(key).address),
@@ -55,14 +71,14 @@ impl<'p> Builder<'_, 'p> {
 
     /// `map[key]`, and whether it is present.
     pub fn lookup(&self, map: &Expr<'p>, key: &Expr<'p>) -> [Expr<'p>; 2] {
-        let call = self.call_with_key(map, key, |operations| operations.access);
+        let call = self.call_with_key(map, key, KeyOperation::Access);
         let (slot, found) = (Place::new(self.types.elem(map.ty), self.ir.extract(call, 0)), self.ir.extract(call, 1));
         [self.or_zero(slot.ty, found, || self.borrow(slot)), Self::bool(found)]
     }
 
     /// The element for `key`, which is added if it is missing. It is good until the map changes.
     pub fn map_slot(&self, map: &Expr<'p>, key: &Expr<'p>) -> Place<'p> {
-        Place::new(self.types.elem(map.ty), self.call_with_key(map, key, |operations| operations.assign))
+        Place::new(self.types.elem(map.ty), self.call_with_key(map, key, KeyOperation::Assign))
     }
 
     pub fn map_update(&self, map: &Expr<'p>, key: &Expr<'p>, value: &Expr<'p>) {
@@ -70,7 +86,7 @@ impl<'p> Builder<'_, 'p> {
     }
 
     pub(super) fn map_delete(&self, map: &Expr<'p>, key: &Expr<'p>) {
-        self.call_with_key(map, key, |operations| operations.delete);
+        self.call_with_key(map, key, KeyOperation::Delete);
     }
 
     pub(super) fn map_clear(&self, map: &Expr<'p>) {

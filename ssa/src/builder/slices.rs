@@ -11,6 +11,8 @@ use llgo_abi::{Bounds, Fault, RuntimeFn};
 const MAX_STACK_ARRAY_BYTES: u64 = 64 << 10;
 /// The frame's room for a `make` whose size is not constant. It is zeroed whole, so it stays small.
 const VARIABLE_STACK_ARRAY_BYTES: u64 = 64;
+/// The frame's room for the first array of a slice that starts empty; gc's.
+const FIRST_ARRAY_BYTES: u64 = 32;
 /// No allocation is larger than the address space.
 const MAX_ALLOCATION_BYTES: u64 = 1 << 48;
 
@@ -110,6 +112,22 @@ impl<'p> Builder<'_, 'p> {
         let (longer, end) = self.extend(slice, count);
         self.copy_elements(self.types.elem(slice.ty), end, source, count);
         longer
+    }
+
+    /// Like [`Self::append_values`], but an empty slice gets an array in the frame unless that `is_taken`.
+    pub fn append_first(&self, slice: &Expr<'p>, is_taken: Place<'p>, values: &[Expr<'p>]) -> Expr<'p> {
+        let (element, [data, length, capacity]) = (self.types.elem(slice.ty), slice.split());
+        let room = FIRST_ARRAY_BYTES.checked_div(self.types.size_of(element)).unwrap_or(0);
+        if room < values.len() as u64 {
+            return self.append_values(slice, values);
+        }
+        let take = || {
+            self.store(is_taken, &self.package.program.bool_val(true));
+            [self.alloc(self.types.array(element, room), Storage::Stack).address, self.word(room)]
+        };
+        let may_take = self.and_then(self.ir.is_zero(capacity), || self.ir.not(self.load(is_taken).scalar()));
+        let [data, capacity] = self.choose(may_take, None, take, || [data, capacity]);
+        self.append_values(&Expr::new(slice.ty, [data, length, capacity]), values)
     }
 
     /// `append(slice, values[0], values[1], ...)`.

@@ -119,12 +119,16 @@ pub enum Op {
     Unreachable,
     /// `[pointer or interface]`.
     CheckNotNil,
+    /// `[value]`: the same value, which the optimiser must compute and knows nothing about afterwards.
+    Observe,
 
     // The helper writes none of the rest: the Go-level passes do.
     /// A `Load` whose place is not written to while the result is in use.
     Borrow,
     /// `[interface, value]`: `==` or `!=`, where comparing values of that type cannot panic.
     CompareContents(BinOp),
+    /// `[interface]`: the [hash](crate::types::Types::hash) of its dynamic type as a `uint32`, or 0 if it is nil.
+    TypeHash,
     /// `[strings...]`.
     Concat,
     /// A `Convert` between a string and bytes that are not written to while the result is in use.
@@ -133,6 +137,8 @@ pub enum Op {
     MapSlot,
     /// `[slice, elements...]`.
     AppendValues,
+    /// `[slice, *bool, elements...]`: an empty slice takes an array in the frame, unless the variable says that it is taken.
+    AppendFirst,
     /// `[slice, count]`.
     AppendZeros,
     /// `[the Allocs that the recover block uses...]`. It precedes every `Defer`.

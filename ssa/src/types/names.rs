@@ -23,6 +23,11 @@ impl Types {
             format!("{}#{hash:032x}", &text[..text.floor_char_boundary(MAX_SYMBOL_BYTES / 2)]).into()
         })
     }
+
+    /// What the type's descriptor and itabs hold as its hash.
+    pub fn hash(&self, ty: TypeId) -> u32 {
+        (xxhash_rust::xxh3::xxh3_64(self.symbol(ty).as_bytes()) >> 32) as u32
+    }
 }
 
 struct Printer<'a> {

@@ -8,7 +8,7 @@ use crate::passes::{Cfg, Definitions, coroutines};
 use llgo_ssa::Intrinsic;
 use llgo_ssa::ir::{BinOp, Body, Builtin, Callee, CoroutineOp, FuncId, Instr, Op, Reg, Value};
 use llgo_ssa::types::{TypeId, TypeKind, Types};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Larger allocations go to the heap anyway; gc's limit for variables.
 const MAX_STACK_OBJECT_BYTES: u64 = 128 << 10;
@@ -87,7 +87,7 @@ impl Flows<'_> {
             }
             Op::MakeClosure(_) => instr.args.iter().map(|binding| types.size_of(self.ty(binding))).sum(),
             // The builder keeps these within its own limits.
-            Op::MakeSlice | Op::Concat => 0,
+            Op::MakeSlice | Op::MakeMap | Op::Concat => 0,
             // A coroutine's frame, from inside and from outside.
             Op::Coroutine(CoroutineOp::Promise) => 0,
             Op::Call(_) if coroutines::created_by(self.unit.package, instr).is_some() => 0,
@@ -101,6 +101,28 @@ impl Flows<'_> {
         }
         self.objects.insert(result, object);
         Some(object)
+    }
+
+    /// The pointer or slice that `address` lies behind.
+    fn base<'v>(&'v self, mut address: &'v Value) -> &'v Value {
+        while let Some(Instr { op: Op::FieldAddr(_) | Op::IndexAddr, args, .. }) = self.definitions.get(address) {
+            address = &args[0];
+        }
+        address
+    }
+
+    /// Whether a store gives an object only pointers that it had, or new ones to the heap, as in `b.data = b.data[n:]`.
+    fn stays_inside<'v>(&'v self, address: &Value, mut value: &'v Value) -> bool {
+        while let Some(instr) = self.definitions.get(value) {
+            match instr.op {
+                Op::Load | Op::Borrow => return self.base(&instr.args[0]) == self.base(address),
+                Op::Slice { .. } | Op::AppendValues | Op::AppendZeros | Op::Call(Callee::Builtin(Builtin::Append)) => {
+                    value = &instr.args[0];
+                }
+                _ => break,
+            }
+        }
+        false
     }
 
     /// The allocation that a store at `site` writes to, if that is certain, or else the heap.
@@ -127,9 +149,11 @@ impl Flows<'_> {
         let args = &instr.args[..];
         match &instr.op {
             Op::Store if self.is_header_data(&args[0]) => self.flow_as_address(&args[1], self.graph.heap),
+            Op::Store if self.stays_inside(&args[0], &args[1]) => {}
             Op::Store => self.flow(&args[1], self.destination(&args[0], site), 0),
             Op::Return => (0..args.len()).for_each(|index| self.flow(&args[index], self.graph.results[index], 0)),
             Op::MapUpdate | Op::MapSlot | Op::Send | Op::AppendValues => self.leak(&args[1..]),
+            Op::AppendFirst => self.leak(&args[2..]),
             Op::Select { .. } | Op::Go(_) | Op::Panic | Op::Defer { on_parent: true, .. } => self.leak(args),
             Op::Coroutine(CoroutineOp::Promise) => self.leak(args),
             Op::Defer { .. } => {
@@ -171,6 +195,7 @@ impl Flows<'_> {
             Op::MakeInterface | Op::MakeClosure(_) => {
                 args.iter().for_each(|arg| self.flow(arg, object.unwrap_or(node), 0))
             }
+            Op::AppendFirst => args[..2].iter().for_each(|array| self.flow(array, node, 0)),
             Op::Convert if object.is_some() => {}
             Op::Convert if self.types.integer(self.ty(&args[0])).is_some() => self.flow_as_address(&args[0], node),
             Op::Phi(_) | Op::Concat | Op::Binary(_) | Op::Call(Callee::Builtin(Builtin::Min | Builtin::Max)) => {
@@ -196,7 +221,7 @@ impl Flows<'_> {
 
     /// Follows an integer back to the pointers that it was computed from.
     fn flow_as_address(&mut self, integer: &Value, to: Node) {
-        let (mut pending, mut seen) = (vec![integer], rustc_hash::FxHashSet::default());
+        let (mut pending, mut seen) = (vec![integer], FxHashSet::default());
         while let Some(value) = pending.pop() {
             let Some(instr) = self.definitions.get(value).filter(|instr| seen.insert(instr.result)) else { continue };
             match instr.op {
@@ -222,13 +247,12 @@ impl Flows<'_> {
 
     fn call(&mut self, call: &Instr) {
         let args = &call.args[1..];
-        let id = match (&call.args[0], self.definitions.op(&call.args[0])) {
-            (Value::Func(id), _) | (_, Some(Op::MakeClosure(id))) => *id,
-            _ => return self.leak(args),
-        };
+        let Some((id, _)) = self.definitions.function(&call.args[0]) else { return self.leak(args) };
         let callee = self.unit.package.function(id);
         if let Some(intrinsic) = Intrinsic::of(&callee.symbol) {
-            if intrinsic.retains_operands() {
+            let is_reference = |part| self.types.has_pointers(part) && !self.types.is_string(part);
+            let holds_only_text = || !self.types.contains(self.ty(&args[0]), &is_reference);
+            if intrinsic.retains_operands() && !(intrinsic == Intrinsic::Escape && holds_only_text()) {
                 self.leak(&args[usize::from(intrinsic != Intrinsic::Escape)..]);
             }
             return call

@@ -6,6 +6,7 @@
 //! and the collector ignores pointers to them, so only lifetime matters: the heap may point at a
 //! frame for as long as nobody follows the pointer.
 
+pub mod first_arrays;
 mod flows;
 mod graph;
 
