@@ -12,6 +12,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let compiler = hash_folders(&SHAPES_OBJECTS)?.update(&llvm_version).finalize();
     println!("cargo::rustc-env=LLGO_COMPILER_IDENTITY={compiler}");
     println!("cargo::rustc-env=LLGO_ASSEMBLY_IDENTITY={}", hash_folders(&SHAPES_ASSEMBLY)?.finalize());
+    println!("cargo::rustc-env=LLGO_LINK_IDENTITY={}", hash_folders(&["src/link"])?.finalize());
     Ok(())
 }
 

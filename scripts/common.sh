@@ -8,6 +8,10 @@ installed_go=/usr/local/lib/go1.26
 PATH=$installed_go/bin:$PATH:/usr/local/go/bin
 PATH=${CARGO_HOME:-$HOME/.cargo}/bin:$PATH
 
+rust_source_prefix=${XDG_DATA_HOME:-$HOME/.local/share}/llgo-rs/rust-src
+rust_source=$rust_source_prefix/lib/rustlib/src/rust/library
+[[ ! -d $rust_source ]] || export LLGO_RUST_SOURCE=${LLGO_RUST_SOURCE:-$rust_source}
+
 fail() {
   echo "$(basename "$0"): $*" >&2
   exit 1

@@ -3,12 +3,19 @@
 pub struct Bundle {
     /// The executable built from `cmd/export`.
     pub helper: Asset,
+    /// One for each target that Rust could build the runtime for.
+    pub ports: &'static [Port],
+    /// The text of `runtime/go/packages.txt`.
+    pub package_rules: &'static str,
+}
+
+pub struct Port {
+    /// As in `linux/amd64`.
+    pub name: &'static str,
     /// The static library built from `runtime`.
     pub runtime_archive: Asset,
     /// The folders of `runtime/go`.
     pub overlay: &'static [OverlayPackage],
-    /// The text of `runtime/go/packages.txt`.
-    pub package_rules: &'static str,
 }
 
 pub struct Asset {

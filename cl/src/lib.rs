@@ -6,6 +6,7 @@
 mod assembly;
 mod build;
 mod bundle;
+mod c;
 mod cache;
 mod error;
 mod fields;
@@ -17,14 +18,15 @@ mod session;
 mod tools;
 
 pub use build::{Build, without_progress_bar};
-pub use bundle::{Asset, Bundle, OverlayPackage};
+pub use bundle::{Asset, Bundle, OverlayPackage, Port};
 pub use cache::clean_cache;
 pub use error::{Error, Result};
 pub use fields::split_fields;
 pub use link::check_output;
+pub use llgo_abi::{Arch, Os, Target};
 pub use llgo_ssa::OptLevel;
 pub use load::{Graph, Package, PackageId, TestedPackage};
-pub use session::{Config, Session};
+pub use session::{BuildMode, Config, Session};
 
 /// The release of LLVM that the compiler was built with.
 pub const LLVM_VERSION: &str = env!("LLGO_LLVM_VERSION");

@@ -1,14 +1,37 @@
 //! What one run of the compiler is told, and what it finds on the machine.
 
-use crate::{Bundle, OptLevel, Result, cache::Cache, tools::Tools};
+use crate::{Bundle, Error, OptLevel, Port, Result, Target, cache::Cache, tools::Tools};
 use std::{
     num::NonZeroUsize,
     path::{Path, PathBuf},
     process::Command,
 };
 
+/// What a main package is linked into.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub enum BuildMode {
+    #[default]
+    Executable,
+    CArchive,
+    CShared,
+}
+
+impl BuildMode {
+    /// As in `-buildmode`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Executable => "exe",
+            Self::CArchive => "c-archive",
+            Self::CShared => "c-shared",
+        }
+    }
+}
+
 pub struct Config {
     pub level: OptLevel,
+    pub mode: BuildMode,
+    /// Name source files by their packages, and not by their folders.
+    pub trim_paths: bool,
     /// Build tags.
     pub tags: Vec<String>,
     /// `-mod` and `-modfile`, as `go` takes them.
@@ -33,6 +56,7 @@ pub struct Config {
 pub struct Session {
     pub(crate) config: Config,
     pub(crate) bundle: &'static Bundle,
+    pub(crate) port: &'static Port,
     pub(crate) tools: Tools,
     pub(crate) cache: Cache,
 }
@@ -42,7 +66,17 @@ impl Session {
     pub fn new(config: Config, bundle: &'static Bundle) -> Result<Self> {
         let tools = Tools::find(config.print_commands)?;
         let cache = Cache::open(&config.cache, &tools.env.gocacheprog)?;
-        Ok(Self { config, bundle, tools, cache })
+        let target = tools.target;
+        let port = bundle.ports.iter().find(|port| port.name == target.to_string()).ok_or_else(|| {
+            let remedy =
+                format!("run `rustup target add {}` or scripts/setup, and install it again", target.rust_triple());
+            Error::Setup(format!("this llgo-rs was built without the runtime for {target}: {remedy}"))
+        })?;
+        Ok(Self { config, bundle, port, tools, cache })
+    }
+
+    pub fn target(&self) -> Target {
+        Target { is_library: self.config.mode != BuildMode::Executable, ..self.tools.target }
     }
 
     pub fn config(&self) -> &Config {

@@ -1,6 +1,7 @@
 //! Finds and runs the programs that a build needs: `go`, its assembler and the linker.
 
 use crate::error::{AtPath, Error, Result};
+use llgo_abi::{Arch, Os, Target};
 use serde::{Deserialize, Serialize};
 use std::{
     path::{Path, PathBuf},
@@ -8,8 +9,6 @@ use std::{
 };
 
 const GO_RELEASE: &str = "1.26";
-/// The instructions that our code takes for granted.
-pub const GOAMD64: &str = "v1";
 
 /// The settings of `go` that decide which files make up the standard library.
 #[derive(Debug, Serialize, Deserialize)]
@@ -19,6 +18,13 @@ pub struct GoEnv {
     pub goversion: String,
     pub goos: String,
     pub goarch: String,
+    #[serde(default)]
+    goamd64: String,
+    #[serde(default)]
+    goarm64: String,
+    /// The library is the same either way, so no key of the cache covers it.
+    #[serde(default, skip_serializing)]
+    pub cgo_enabled: String,
     goexperiment: String,
     gofips140: String,
     pub goflags: String,
@@ -29,13 +35,56 @@ pub struct GoEnv {
     pub gocacheprog: String,
 }
 
-const GO_ENV_NAMES: [&str; 9] =
-    ["GOROOT", "GOVERSION", "GOOS", "GOARCH", "GOEXPERIMENT", "GOFIPS140", "GOFLAGS", "GOTOOLDIR", "GOCACHEPROG"];
+const GO_ENV_NAMES: [&str; 12] = [
+    "GOROOT",
+    "GOVERSION",
+    "GOOS",
+    "GOARCH",
+    "GOAMD64",
+    "GOARM64",
+    "CGO_ENABLED",
+    "GOEXPERIMENT",
+    "GOFIPS140",
+    "GOFLAGS",
+    "GOTOOLDIR",
+    "GOCACHEPROG",
+];
+
+impl GoEnv {
+    /// The variable that chooses among the architecture's processors, and its value.
+    pub fn processor_level(&self) -> (&'static str, &str) {
+        if self.goarch == "amd64" { ("GOAMD64", &self.goamd64) } else { ("GOARM64", &self.goarm64) }
+    }
+
+    fn target(&self) -> Result<Target> {
+        let name = format!("{}/{}", self.goos, self.goarch);
+        let target = Target::all().find(|target| target.to_string() == name).ok_or_else(|| {
+            Error::Setup(format!("cannot build for {name}: GOOS must be linux or darwin, and GOARCH amd64 or arm64"))
+        })?;
+        let (variable, value) = self.processor_level();
+        let level = match (target.arch, value.as_bytes()) {
+            (Arch::Amd64, &[b'v', digit @ b'1'..=b'4']) => digit - b'0',
+            (Arch::Arm64, [b'v', b'8', b'.', b'0', ..]) if !value.contains(",lse") => 1,
+            (Arch::Arm64, [b'v', b'8' | b'9', b'.', b'0'..=b'9', ..]) => 2,
+            _ => return Err(Error::Setup(format!("invalid {variable} {value:?}: see `go help environment`"))),
+        };
+        Ok(Target { level: level.max(target.level), ..target })
+    }
+}
+
+fn find_linker(name: &str) -> Result<PathBuf> {
+    which::which(format!("{name}-22")).or_else(|_| which::which(name)).map_err(|_| {
+        let remedy = if cfg!(target_os = "macos") { "brew install lld" } else { "apt install lld-22" };
+        Error::Setup(format!("cannot find the linker {name}-22 or {name}: install it with `{remedy}`"))
+    })
+}
 
 pub struct Tools {
     go: PathBuf,
     pub linker: PathBuf,
     pub env: GoEnv,
+    pub target: Target,
+    pub c: std::sync::OnceLock<crate::c::Toolchain>,
     /// Print each command before it runs.
     trace: bool,
 }
@@ -44,9 +93,7 @@ impl Tools {
     pub fn find(trace: bool) -> Result<Self> {
         let install_go = format!("install Go {GO_RELEASE} from https://go.dev/dl and put its bin folder on PATH");
         let go = which::which("go").map_err(|_| Error::Setup(format!("cannot find the go command: {install_go}")))?;
-        let linker = which::which("ld.lld-22").or_else(|_| which::which("ld.lld")).map_err(|_| {
-            Error::Setup("cannot find the linker ld.lld-22 or ld.lld: install it with `apt install lld-22`".into())
-        })?;
+        let linker = find_linker("ld.lld")?;
 
         let output = run(Command::new(&go).args(["env", "-json"]).args(GO_ENV_NAMES), trace)?;
         if !output.status.success() {
@@ -58,28 +105,34 @@ impl Tools {
             let found = format!("{} is {}", go.display(), env.goversion);
             return Err(Error::Setup(format!("Go {GO_RELEASE} is needed, but {found}: {install_go}")));
         }
-        if (&*env.goos, &*env.goarch) != ("linux", "amd64") {
-            let target = format!("{}/{}", env.goos, env.goarch);
-            return Err(Error::Setup(format!("cannot build for {target}: set GOOS=linux and GOARCH=amd64")));
-        }
-        Ok(Self { go, linker, env, trace })
+        Ok(Self { go, linker, target: env.target()?, env, c: Default::default(), trace })
     }
 
-    /// The `go` command, set to choose the files that we can compile.
     pub fn go(&self) -> Command {
-        let mut command = Command::new(&self.go);
-        command.env("CGO_ENABLED", "0").env("GOAMD64", GOAMD64);
+        Command::new(&self.go)
+    }
+
+    pub fn darwin_linker(&self) -> Result<PathBuf> {
+        find_linker("ld64.lld")
+    }
+
+    /// One of the programs that `go tool` runs, with the settings that `go build` gives it.
+    pub fn go_tool(&self, name: &str) -> Command {
+        let env = &self.env;
+        let mut command = Command::new(env.gotooldir.join(name));
+        command.envs([("GOOS", &*env.goos), ("GOARCH", &env.goarch), env.processor_level()]);
+        command.envs([("GOEXPERIMENT", &env.goexperiment), ("GOFIPS140", &env.gofips140), ("GOROOT", &env.goroot)]);
         command
     }
 
-    /// Go's assembler, with the settings that `go build` gives it.
     pub fn assembler(&self) -> Command {
-        let env = &self.env;
-        let mut command = Command::new(env.gotooldir.join("asm"));
-        command.env("GOEXPERIMENT", &env.goexperiment).env("GOFIPS140", &env.gofips140);
-        for (name, value) in [("GOOS", &*env.goos), ("GOARCH", &env.goarch), ("GOAMD64", GOAMD64)] {
-            command.env(name, value).arg(format!("-D={name}_{value}"));
-        }
+        let (env, mut command) = (&self.env, self.go_tool("asm"));
+        command.args([format!("-D=GOOS_{}", env.goos), format!("-D=GOARCH_{}", env.goarch)]);
+        command.args(match (self.target.arch, self.target.os) {
+            (Arch::Amd64, _) => Some(format!("-D=GOAMD64_{}", env.goamd64)),
+            (Arch::Arm64, Os::Linux) if self.target.level == 1 => None,
+            (Arch::Arm64, _) => Some("-D=GOARM64_LSE".into()),
+        });
         command.arg("-I").arg(Path::new(&env.goroot).join("pkg/include"));
         command
     }

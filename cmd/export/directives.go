@@ -20,6 +20,8 @@ type symbolFacts struct {
 	NoInline         bool
 	NoEscape         bool
 	UintptrKeepAlive bool
+	// IsCType marks a type under llgo:type C.
+	IsCType bool
 }
 
 // directives holds the meaning of a package's //go: comments.
@@ -29,6 +31,7 @@ type directives struct {
 	// linknamed has the names in go:linkname directives of either form.
 	linknamed map[string]bool
 	embeds    map[*types.Var][]embedPattern
+	foreign   foreignDirectives
 }
 
 func factName(object types.Object) string {
@@ -57,14 +60,18 @@ type directiveReader struct {
 	pending []ast.Directive
 	facts   map[string]*symbolFacts
 	faults  diagnostics
+	// targetPositions has the directive that gave each name its Linkname.
+	targetPositions map[string]token.Pos
 }
 
 func (p *sourcePackage) readDirectives() diagnostics {
 	p.directives = directives{linknamed: map[string]bool{}, embeds: map[*types.Var][]embedPattern{}}
-	r := directiveReader{sourcePackage: p, facts: map[string]*symbolFacts{}}
+	r := directiveReader{sourcePackage: p, facts: map[string]*symbolFacts{}, targetPositions: map[string]token.Pos{}}
 	for _, file := range p.files {
 		r.readFile(file)
+		r.readForeign()
 	}
+	r.resolveForeignTargets()
 	for _, name := range slices.Sorted(maps.Keys(r.facts)) {
 		p.directives.symbols = append(p.directives.symbols, *r.facts[name])
 	}
@@ -151,6 +158,7 @@ func (r *directiveReader) readLinkname(directive ast.Directive) {
 	case *types.Func, *types.Var:
 		r.directives.linknamed[names[0]] = true
 		if len(names) == 2 {
+			r.targetPositions[names[0]] = directive.Pos()
 			r.factsOf(object).Linkname = names[1]
 		}
 	default:

@@ -120,7 +120,9 @@ func (w *writer) declare(fn *ssa.Function) *function {
 		}
 	case instance:
 		f.functionName, f.facts = w.declaredName(fn), w.facts(object)
-		if fn.Blocks == nil {
+		if isBound(f.facts.Linkname) {
+			f.symbol, f.linkage = f.facts.Linkname, linkImported
+		} else if fn.Blocks == nil {
 			w.missingSources[f.pkg.Path()] = true
 		}
 	case declared:
@@ -128,7 +130,9 @@ func (w *writer) declare(fn *ssa.Function) *function {
 		if f.pkg == w.root.types && fn.Blocks != nil {
 			f.linkage = linkExported
 		}
-		if f.facts.Linkname != "" {
+		if isBound(f.facts.Linkname) {
+			f.symbol, f.linkage = f.facts.Linkname, linkImported
+		} else if f.facts.Linkname != "" {
 			f.functionName = functionName{f.facts.Linkname, f.facts.Linkname}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"go/types"
 	"iter"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
@@ -37,6 +38,9 @@ func readSources(files []inputFile) ([]sourceFile, error) {
 		text, err := os.ReadFile(file.Path)
 		if err != nil {
 			return nil, err
+		}
+		if filepath.Base(file.Name) == cgoTypesFile {
+			text = withExplicitFrames(text)
 		}
 		sources[i] = sourceFile{file.Name, text}
 	}

@@ -120,7 +120,7 @@ func (w *writer) encodePackage(embedFiles []inputFile) []byte {
 	for _, g := range w.globals {
 		b.string(g.symbol).int(g.typ).int(g.linkage).sequence(g.data)
 	}
-	return *b.sequence(w.methodSets).optional(init)
+	return *w.encodeForeign(b.sequence(w.methodSets).optional(init))
 }
 
 // hasValues tells whether a declaration defines a type that is neither generic nor a constraint.
@@ -177,7 +177,7 @@ func (w *writer) global(value *ssa.Global) *global {
 	linkname := w.facts(object).Linkname
 	g := w.privateGlobal(cmp.Or(linkname, symbolPrefix(object.Pkg())+object.Name()), object.Type())
 	switch {
-	case object.Pkg() != w.root.types:
+	case object.Pkg() != w.root.types || w.belongsToC(linkname):
 		g.linkage = linkImported
 	case linkname != "":
 		g.linkage = linkShared

@@ -2,7 +2,7 @@
 
 use crate::{compare, go_style, launch::ExecFlag, test};
 use clap::{Args, CommandFactory, Parser, Subcommand, error::ErrorKind};
-use llgo_cl::{Config, Error, OptLevel, Result};
+use llgo_cl::{BuildMode, Config, Error, OptLevel, Result};
 use std::{
     env,
     ffi::OsString,
@@ -151,6 +151,12 @@ pub struct BuildFlags {
     /// Read this file in place of go.mod
     #[arg(long, value_name = "FILE")]
     modfile: Option<String>,
+    /// Name source files by their packages, so that the output does not depend on where it was built
+    #[arg(long)]
+    trimpath: bool,
+    /// Link an executable, or a library for C programs with its header
+    #[arg(long, value_name = "MODE", value_parser = ["default", "exe", "c-archive", "c-shared"])]
+    buildmode: Option<String>,
     /// Compile this many packages at once [default: the number of CPUs]
     #[arg(short = 'p', value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -181,6 +187,11 @@ impl BuildFlags {
         let tags = self.tags.iter().flat_map(|list| list.split([',', ' '])).filter(|tag| !tag.is_empty());
         Ok(Config {
             level: [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(self.level)],
+            mode: [BuildMode::CArchive, BuildMode::CShared]
+                .into_iter()
+                .find(|mode| self.buildmode.as_deref() == Some(mode.name()))
+                .unwrap_or_default(),
+            trim_paths: self.trimpath,
             tags: tags.map(String::from).collect(),
             module_flags: self.module_flags().collect(),
             jobs: self.jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),

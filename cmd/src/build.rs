@@ -1,11 +1,11 @@
 //! `llgo-rs build`.
 
-use llgo_cl::{Error, Graph, PackageId, Result, Session};
+use llgo_cl::{BuildMode, Error, Graph, PackageId, Result, Session};
 use std::path::{Path, PathBuf};
 
 pub fn build(session: &Session, patterns: &[String], output: Option<&Path>) -> Result<()> {
     let graph = session.load(patterns)?;
-    write_executables(session, &graph, &executables(&graph, output)?)
+    write_executables(session, &graph, &executables(&graph, output, session.config().mode)?)
 }
 
 pub fn write_executables(session: &Session, graph: &Graph, executables: &[(PackageId, PathBuf)]) -> Result<()> {
@@ -20,10 +20,15 @@ pub fn is_folder(output: &Path) -> bool {
 }
 
 /// The commands to link, and where to put each. Without `-o`, several packages are only compiled.
-fn executables(graph: &Graph, output: Option<&Path>) -> Result<Vec<(PackageId, PathBuf)>> {
+fn executables(graph: &Graph, output: Option<&Path>, mode: BuildMode) -> Result<Vec<(PackageId, PathBuf)>> {
     let refuse = |message: String| Err(Error::Setup(message));
     let commands: Vec<_> = graph.roots().iter().copied().filter(|&root| graph[root].is_command()).collect();
-    let within = |folder: &Path| commands.iter().map(|&id| (id, folder.join(graph[id].executable_name()))).collect();
+    if mode != BuildMode::Executable && (commands.len() != 1 || graph.roots().len() != 1) {
+        return refuse(format!("-buildmode={} requires exactly one main package", mode.name()));
+    }
+    let name =
+        |id: PackageId| graph[id].executable_name().to_owned() + if mode == BuildMode::CArchive { ".a" } else { "" };
+    let within = |folder: &Path| commands.iter().map(|&id| (id, folder.join(name(id)))).collect();
     match (output, graph.roots()) {
         (None, [_]) => Ok(within(Path::new(""))),
         (None, _) => Ok(Vec::new()),

@@ -3,7 +3,7 @@
 //!
 //! Indirect calls are not followed. They lead to Go code, which checks, or to the system stack.
 
-use llgo_runtime::stack::RUST_BUDGET;
+use llgo_runtime::arch::RUST_BUDGET;
 use std::{collections::HashMap, process::Command};
 
 #[derive(Default)]
@@ -64,7 +64,7 @@ fn deepest<'a>(
 
 #[test]
 fn entry_points_fit_the_reserve() {
-    let archive = concat!(env!("OUT_DIR"), "/runtime.a");
+    let archive = concat!(env!("OUT_DIR"), "/x86_64-unknown-linux-gnu.a");
     let output = Command::new("llvm-objdump-22").args(["-dr", "--no-show-raw-insn", archive]).output().unwrap();
     let listing = String::from_utf8(output.stdout).unwrap();
     let (functions, mut known) = (parse(&listing), HashMap::new());

@@ -2,7 +2,7 @@
 //!
 //! Hooks that take slices ignore the capacity, which arrives as a parameter of its own.
 
-use crate::arch::bytes;
+use crate::bytes;
 use crate::go::{GoString, export_as};
 
 fn position(found: Option<usize>) -> isize {

@@ -40,6 +40,8 @@ mod unwinding {
         super::fatal("rust_eh_personality: the runtime does not unwind")
     }
 
+    // Darwin has the real one, which C++ code needs.
+    #[cfg(target_os = "linux")]
     #[unsafe(export_name = "_Unwind_Resume")]
     extern "C" fn resume() -> ! {
         super::fatal("_Unwind_Resume: the runtime does not unwind")

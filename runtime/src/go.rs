@@ -115,17 +115,3 @@ macro_rules! export_as {
     };
 }
 pub(crate) use export_as;
-
-/// Defines a Go function in assembly. Rust's naked functions cannot have a slash in their symbol.
-macro_rules! assembly_function {
-    ($symbol:expr, $($instruction:literal),+ $(,)?) => {
-        core::arch::global_asm!(
-            concat!(".pushsection \".text.", $symbol, "\", \"ax\""),
-            concat!(".globl \"", $symbol, "\""),
-            concat!("\"", $symbol, "\":"),
-            $($instruction,)+
-            ".popsection",
-        );
-    };
-}
-pub(crate) use assembly_function;

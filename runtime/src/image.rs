@@ -1,32 +1,30 @@
 //! The running executable, through the symbols that the linker defines.
 
+use llgo_abi::ProgramInfo;
+
 unsafe extern "C" {
-    static __ehdr_start: u8;
-    static _end: u8;
+    #[link_name = "runtime.programInfo"]
+    pub safe static PROGRAM: ProgramInfo;
 }
 
-/// The address of the executable's first byte. All of it lies within 2 GB of there.
-#[inline]
-pub fn start() -> usize {
-    &raw const __ehdr_start as usize
-}
-
-/// Whether an address belongs to the executable's code or static data.
-#[inline]
-pub fn contains(address: usize) -> bool {
-    (start()..&raw const _end as usize).contains(&address)
-}
-
-/// The entries that the linker gathered between two symbols, as a `&'static [$entry]`.
+/// The entries that the linker gathered in one of the sections of `docs/abi.md`, as a `&'static [$entry]`.
 macro_rules! section {
-    ($start:ident..$stop:ident, $entry:ty) => {{
+    ($name:literal, $entry:ty) => {{
         unsafe extern "C" {
-            static $start: [u8; 0];
-            static $stop: [u8; 0];
+            #[link_name = concat!("go:", $name, ".start")]
+            static START: [u8; 0];
+            #[link_name = concat!("go:", $name, ".end")]
+            static END: [u8; 0];
         }
-        let (start, stop) = (&raw const $start as usize, &raw const $stop as usize);
-        // SAFETY: `docs/abi.md` says what the section holds, and nothing writes to it.
-        unsafe { $crate::go::slice(start as *const $entry, (stop - start) / size_of::<$entry>()) }
+        let (start, end) = (&raw const START as usize, &raw const END as usize);
+        // SAFETY: `docs/abi.md` says what the section holds, and only its addresses are used if it can change.
+        unsafe { core::slice::from_raw_parts(start as *const $entry, (end - start) / size_of::<$entry>()) }
     }};
 }
 pub(crate) use section;
+
+/// An address within 2 GB of all the program's code and constants.
+#[inline]
+pub fn anchor() -> usize {
+    section!("functab", u8).as_ptr() as usize
+}

@@ -3,7 +3,7 @@
 //! # Rules for all code in this crate
 //!
 //! - **Stack.** Rust functions do not check the stack. Entered from Go, a chain of them may use
-//!   [`stack::RUST_BUDGET`] bytes in all. Deeper work, `core::fmt` above all, goes through
+//!   [`arch::RUST_BUDGET`] bytes in all. Deeper work, `core::fmt` above all, goes through
 //!   [`stack::on_system_stack`].
 //! - **Safe points.** Rust code is never preempted. The collector runs, and a goroutine changes
 //!   threads, only where the code parks, allocates from the Go heap or calls Go code. It must do
@@ -19,11 +19,13 @@ extern crate alloc;
 
 pub mod arch;
 mod bytealg;
+mod bytes;
 mod chacha;
 pub mod chan;
 mod complex;
 pub mod crash;
 pub mod fatal;
+mod foreign;
 pub mod go;
 mod goroutine_state;
 mod hash;

@@ -4,7 +4,7 @@
 //! block. So a spurious wake-up is harmless, and descriptors' records can be reused while events are in flight.
 
 use crate::fatal::{fatal, report};
-use crate::os::poller::{Event, Poller};
+use crate::os::{Event, poller::Poller};
 use crate::sched::{self, Goroutine, List, Status};
 use crate::time::timer::{Action, Timer};
 use crate::time::{NEVER, nanotime};

@@ -73,11 +73,6 @@ impl<'p> Data<'p> {
         }
     }
 
-    /// An `internal/abi.NameOff`, which is the name's address, or zero if there is none.
-    pub(crate) fn name_offset(&mut self, name: impl Into<Option<Val<'p>>>) -> &mut Self {
-        self.distance(self.llvm.null(), name)
-    }
-
     fn part(&mut self, part: Val<'p>, size: u64) -> &mut Self {
         self.flush();
         self.parts.push(part);

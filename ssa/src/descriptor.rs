@@ -48,6 +48,7 @@ pub const ITAB_METHODS_OFFSET: u64 = 24;
 /// Maps keep larger keys and elements behind pointers.
 pub const MAX_MAP_SLOT_PART_BYTES: u64 = 128;
 
+const NAME_ALIGNMENT: u64 = 2;
 const UNCOMMON_BYTES: u64 = 16;
 const MAP_GROUP_SLOTS: u64 = 8;
 
@@ -126,7 +127,7 @@ impl<'p> Package<'p> {
         while let Some(ty) = { self.descriptors.unwritten.borrow_mut().pop() } {
             let base = self.descriptor(ty);
             base.fill(self.describe(ty, base).parts());
-            self.define(base, if self.owner(ty).is_some() { Linkage::Exported } else { Linkage::Shared }, ".rodata");
+            self.define_constant(base, if self.owner(ty).is_some() { Linkage::Exported } else { Linkage::Shared });
             let unnamed =
                 !matches!(self.types.kind(ty), TypeKind::Basic(_) | TypeKind::Named(_) | TypeKind::Interface(_));
             if unnamed && self.owner(ty).is_none() {
@@ -212,19 +213,22 @@ impl<'p> Package<'p> {
         let equal = layout.comparable.then(|| self.code_holder(self.equal_function(ty).value));
         let kind = kind_number(types.structure(ty));
         self.describe_memory(ty, &mut data, Identity { hash: self.type_hash(ty), type_flags, kind, equal });
-        data.name_offset(self.type_name(ty));
+        data.distance(base, self.type_name(ty));
         data.distance(base, knows_pointer.then(|| self.descriptor(types.pointer(ty))));
 
         let uncommon_bytes = if uncommon { UNCOMMON_BYTES } else { 0 };
         let list_bytes = self.describe_structure(ty, base, uncommon_bytes, &mut data);
         if uncommon {
             let exported = methods.iter().filter(|method| method.name.package.is_none()).count();
-            data.name_offset(package.filter(|path| !path.is_empty()).map(|path| self.plain_name(path)));
+            data.distance(base, package.filter(|path| !path.is_empty()).map(|path| self.plain_name(path)));
             data.int(methods.len() as u64, 2).int(exported as u64, 2).int(UNCOMMON_BYTES + list_bytes, 4).int(0, 4);
         }
         self.describe_list(ty, base, &mut data);
+        // `reflect` resolves the method names of `T` against `*T` too, so an odd distance says whose they are.
+        let own_method_mark = u64::from(!matches!(types.kind(ty), TypeKind::Pointer(_)));
         for method in methods.iter() {
-            data.name_offset(self.method_name(&method.name, package)).distance(base, self.descriptor(method.signature));
+            let name = self.llvm.offset(self.method_name(&method.name, package), own_method_mark);
+            data.distance(base, name).distance(base, self.descriptor(method.signature));
             data.distance(base, method.interface_function.value).distance(base, method.function.value);
         }
         data
@@ -275,7 +279,7 @@ impl<'p> Package<'p> {
             }
             TypeKind::Interface(methods) => {
                 for method in methods {
-                    data.name_offset(self.method_name(&method.name, None))
+                    data.distance(base, self.method_name(&method.name, None))
                         .distance(base, self.descriptor(method.signature));
                 }
             }
@@ -309,32 +313,33 @@ impl<'p> Package<'p> {
     }
 
     fn plain_name(&self, text: &str) -> Val<'p> {
-        self.plain_constant(&encode_name(0, &[text.as_bytes()]), 1)
+        self.plain_constant(&encode_name(0, &[text.as_bytes()]), NAME_ALIGNMENT)
     }
 
     fn field_name(&self, field: &Field) -> Val<'p> {
         let tagged = !field.tag.is_empty();
         let bits = flags(&[(field.name.package.is_none(), 1), (tagged, 2), (field.embedded, 8)]);
         let texts = [field.name.text.as_bytes(), &field.tag];
-        self.plain_constant(&encode_name(bits, &texts[..1 + usize::from(tagged)]), 1)
+        self.plain_constant(&encode_name(bits, &texts[..1 + usize::from(tagged)]), NAME_ALIGNMENT)
     }
 
     fn type_name(&self, ty: TypeId) -> Val<'p> {
         let unqualified = self.named_part(ty).and_then(|named| named.display.split_once('.'));
         let is_exported = unqualified.is_some_and(|(_, name)| name.starts_with(char::is_uppercase));
-        self.plain_constant(&encode_name(is_exported.into(), &[self.types.display(ty).as_bytes()]), 1)
+        self.plain_constant(&encode_name(is_exported.into(), &[self.types.display(ty).as_bytes()]), NAME_ALIGNMENT)
     }
 
     /// `reflect.StructOf` refuses to embed a type whose methods spell out their package, so `own_package` goes unsaid.
     fn method_name(&self, name: &Name, own_package: Option<&str>) -> Val<'p> {
         let Some(package) = name.package.as_ref().filter(|package| Some(&*package.path) != own_package) else {
-            return self.plain_constant(&encode_name(name.package.is_none().into(), &[name.text.as_bytes()]), 1);
+            return self
+                .plain_constant(&encode_name(name.package.is_none().into(), &[name.text.as_bytes()]), NAME_ALIGNMENT);
         };
         // The package path follows the name in one piece, so its distance is known.
         let mut bytes = encode_name(4, &[name.text.as_bytes()]);
         bytes.extend((bytes.len() as u32 + 4).to_le_bytes());
         bytes.extend(encode_name(0, &[package.path.as_bytes()]));
-        self.plain_constant(&bytes, 1)
+        self.plain_constant(&bytes, NAME_ALIGNMENT)
     }
 }
 

@@ -44,6 +44,8 @@ impl<'p> Function<'p> {
         self.value.add_attrs(&[
             llvm.attr("nounwind"),
             llvm.attr("noredzone"),
+            // Aligning the stack would take more of it than the check knows of.
+            llvm.string_attr("no-realign-stack", ""),
             llvm.string_attr("frame-pointer", "non-leaf"),
             llvm.string_attr("disable-tail-calls", "true"),
             llvm.string_attr("tune-cpu", "generic"),

@@ -36,12 +36,19 @@ pub enum Extension {
 }
 
 /// How [`crate::Builder::atomic`] combines its operand with memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum AtomicOp {
     Swap,
     Add,
     And,
     Or,
+    Sub,
+    Nand,
+    Xor,
+    Max,
+    Min,
+    UMax,
+    UMin,
 }
 
 impl Intrinsic {

@@ -25,6 +25,7 @@
 //! [`ir`] is the form in which the Go helper exports a package. It does not depend on the builder.
 
 mod builder;
+mod c_abi;
 mod convention;
 mod data;
 mod descriptor;
@@ -44,13 +45,14 @@ pub use builder::coro::{
     Async, AsyncFunctionPointer, AsyncResume, CoId, CoResults, CoSave, Continuations, CoroutineRule, PromiseLayout,
     Retcon, RetconOnce, Switch,
 };
-pub use builder::{Builder, Iterator, Phi, SelectState, Storage};
+pub use builder::{Builder, CFunction, Iterator, Phi, SelectState, Storage};
 pub use data::Data;
 pub use descriptor::Method;
 pub use emit::{Error, Module, Objects};
 pub use expr::{Expr, Place};
 pub use function::{BasicBlock, Function};
 pub use intrinsic::{AtomicOp, Extension, Intrinsic};
+pub use llgo_abi::{Arch, Os, Target};
 pub use llvm::{Location, Scope};
 pub use package::{Global, Package};
 pub use program::{OptLevel, Program};

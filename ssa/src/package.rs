@@ -95,7 +95,7 @@ impl<'p> Package<'p> {
     /// Declares a variable, and unless it is imported defines it as zero. A symbol may be declared
     /// again with another type; the first declaration decides the rest. Those of size zero share one address.
     pub fn new_var(&self, symbol: &str, ty: TypeId, linkage: Linkage) -> Global<'p> {
-        if self.types.size_of(ty) == 0 {
+        if self.types.size_of(ty) == 0 && !llgo_abi::is_c_symbol(symbol) {
             return Global { value: self.zero_base(), ty };
         }
         if let Some(value) = self.llvm.find(&self.module, symbol) {
@@ -166,7 +166,7 @@ impl<'p> Package<'p> {
 
     /// Read-only data that may hold addresses.
     pub(crate) fn constant(&self, contents: Val<'p>, align: u64) -> Val<'p> {
-        self.intern_constant(contents, align, |global| self.define(global, Linkage::Private, ".rodata"))
+        self.intern_constant(contents, align, |global| self.define_constant(global, Linkage::Private))
     }
 
     /// Read-only data that each package defines alike under `symbol`.
@@ -176,7 +176,7 @@ impl<'p> Package<'p> {
             contents(&mut data);
             let contents = data.constant();
             let global = self.llvm.add_global(&self.module, symbol, contents.ty()).set_initializer(contents);
-            self.define(global.set_constant().set_align(WORD), Linkage::Shared, ".rodata");
+            self.define_constant(global.set_constant().set_align(WORD), Linkage::Shared);
             global
         })
     }
@@ -190,6 +190,19 @@ impl<'p> Package<'p> {
     pub(crate) fn define(&self, value: Val<'p>, linkage: Linkage, section: &str) {
         value.set_linkage(linkage);
         value.set_section(&format!("{section}.{}", self.sections.replace(self.sections.get() + 1)));
+    }
+
+    /// The same for a constant that may hold addresses, which a loader may have to adjust.
+    pub(crate) fn define_constant(&self, value: Val<'p>, linkage: Linkage) {
+        let is_adjusted = self.program.target().is_position_independent();
+        self.define(value, linkage, if is_adjusted { ".data.rel.ro" } else { ".rodata" });
+    }
+
+    /// Has the system's loader call the C function `symbol` when it loads the code.
+    pub fn run_at_load(&self, symbol: &str) {
+        let function = self.c_symbol(symbol);
+        let entry = self.llvm.add_global(&self.module, "go:runAtLoad", function.ty()).set_initializer(function);
+        entry.set_section(".init_array").set_align(WORD);
     }
 
     /// Places each variable where the collector looks for its kind.

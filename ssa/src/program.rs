@@ -5,7 +5,8 @@ use crate::types::{ScalarKind, TypeId, Types};
 use crate::{Expr, Package};
 use inkwell::OptimizationLevel;
 use inkwell::context::Context;
-use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
+use inkwell::targets::{self, CodeModel, InitializationConfig, RelocMode, TargetMachine, TargetTriple};
+use llgo_abi::{Arch, Target};
 
 /// How hard to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,10 +23,9 @@ pub struct Program<'t> {
     pub(crate) context: Context,
     pub(crate) machine: TargetMachine,
     pub(crate) level: OptLevel,
+    target: Target,
     types: &'t Types,
 }
-
-const TRIPLE: &str = "x86_64-unknown-linux-gnu";
 
 /// Settings that LLVM offers only as process-wide options.
 const LLVM_OPTIONS: &[&std::ffi::CStr] = &[
@@ -43,7 +43,8 @@ const LLVM_OPTIONS: &[&std::ffi::CStr] = &[
 fn initialize_llvm() {
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| {
-        Target::initialize_x86(&InitializationConfig::default());
+        targets::Target::initialize_x86(&InitializationConfig::default());
+        targets::Target::initialize_aarch64(&InitializationConfig::default());
         let options: Vec<_> = LLVM_OPTIONS.iter().map(|option| option.as_ptr()).collect();
         // SAFETY: the options are static C strings, and no other thread is inside LLVM yet.
         unsafe {
@@ -56,24 +57,45 @@ fn initialize_llvm() {
     });
 }
 
+/// LLVM's name of the processor, and its features.
+fn processor(target: Target) -> (&'static str, &'static str) {
+    // Darwin clears x18 at any time. A preempted goroutine goes on by a jump through x14.
+    match (target.arch, target.level) {
+        (Arch::Amd64, 1) => ("x86-64", ""),
+        (Arch::Amd64, 2) => ("x86-64-v2", ""),
+        (Arch::Amd64, 3) => ("x86-64-v3", ""),
+        (Arch::Amd64, _) => ("x86-64-v4", ""),
+        (Arch::Arm64, 1) => ("generic", "+reserve-x18,+reserve-x14"),
+        (Arch::Arm64, _) => ("generic", "+reserve-x18,+reserve-x14,+lse"),
+    }
+}
+
 impl<'t> Program<'t> {
     /// A program for linux/amd64, whose types are those of `types`.
     pub fn new(types: &'t Types, level: OptLevel) -> Self {
+        Self::for_target(types, level, Target::default())
+    }
+
+    /// Objects are ELF for every target, so that Darwin gets the same calling convention, tables and linker
+    /// passes as Linux. They become Mach-O only once they are linked together.
+    pub fn for_target(types: &'t Types, level: OptLevel, target: Target) -> Self {
         initialize_llvm();
-        let triple = TargetTriple::create(TRIPLE);
+        let triple = TargetTriple::create(&format!("{}-unknown-linux-gnu", target.arch.machine()));
+        let (cpu, features) = processor(target);
+        let addresses = if target.is_position_independent() { RelocMode::PIC } else { RelocMode::Static };
         let codegen_level = match level {
             OptLevel::O0 => OptimizationLevel::None,
             OptLevel::O1 => OptimizationLevel::Less,
             OptLevel::O2 => OptimizationLevel::Default,
             OptLevel::O3 => OptimizationLevel::Aggressive,
         };
-        let machine = Target::from_triple(&triple)
+        let machine = targets::Target::from_triple(&triple)
             .ok()
-            .and_then(|target| {
-                target.create_target_machine(&triple, "x86-64", "", codegen_level, RelocMode::Static, CodeModel::Small)
+            .and_then(|back_end| {
+                back_end.create_target_machine(&triple, cpu, features, codegen_level, addresses, CodeModel::Small)
             })
-            .expect("LLVM is linked with its x86 back end");
-        Self { context: Context::create(), machine, level, types }
+            .expect("LLVM is linked with both back ends");
+        Self { context: Context::create(), machine, level, target, types }
     }
 
     /// `path` is the prefix of the package's symbols.
@@ -86,9 +108,8 @@ impl<'t> Program<'t> {
         Package::new(self, path, true)
     }
 
-    /// The LLVM target triple.
-    pub fn target(&self) -> &'static str {
-        TRIPLE
+    pub fn target(&self) -> Target {
+        self.target
     }
 
     /// Makes and measures types: `size_of`, `align_of`, `offset_of`, `pointer`, `slice`, `elem`, `field` and so on.

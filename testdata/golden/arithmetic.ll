@@ -63,7 +63,7 @@ declare swiftcc void @runtime.panicFault(i64) #1
 
 declare i32 @llvm.x86.sse2.cvttsd2si(<2 x double>) #2
 
-attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "tune-cpu"="generic" }
+attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "no-realign-stack" "tune-cpu"="generic" }
 attributes #1 = { cold nomerge noreturn nounwind memory(read, inaccessiblemem: readwrite) }
 attributes #2 = { nocallback nofree nosync nounwind willreturn memory(none) }
 

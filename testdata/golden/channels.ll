@@ -69,7 +69,7 @@ declare swiftcc void @runtime.newproc(ptr) #1
 
 declare swiftcc void @runtime.chanSend(ptr, ptr) #1
 
-attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "tune-cpu"="generic" }
+attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "no-realign-stack" "tune-cpu"="generic" }
 attributes #1 = { nomerge nounwind }
 attributes #2 = { nounwind willreturn allockind("alloc,zeroed") allocsize(1) memory(inaccessiblemem: readwrite) "alloc-family"="go" }
 

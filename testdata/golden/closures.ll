@@ -49,7 +49,7 @@ declare noalias nonnull align 8 ptr @"go:allocate"(ptr, i64) #1
 
 declare swiftcc void @runtime.panicmem() #2
 
-attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "tune-cpu"="generic" }
+attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "no-realign-stack" "tune-cpu"="generic" }
 attributes #1 = { nounwind willreturn allockind("alloc,zeroed") allocsize(1) memory(inaccessiblemem: readwrite) "alloc-family"="go" }
 attributes #2 = { cold nomerge noreturn nounwind memory(read, inaccessiblemem: readwrite) }
 

@@ -51,7 +51,7 @@ define swiftcc i1 @p.Guarded(ptr %0) #1 section ".text.3" {
 frame:
   %1 = alloca [1 x i8], align 1
   %2 = alloca [24 x i8], align 8
-  %3 = alloca [96 x i8], align 8
+  %3 = alloca [168 x i8], align 8
   %4 = alloca [16 x i8], align 8
   %5 = alloca [16 x i8], align 8
   br label %entry
@@ -158,8 +158,8 @@ declare swiftcc void @runtime.runDefers(ptr) #5
 
 declare swiftcc { ptr, ptr } @runtime.gorecover() #5
 
-attributes #0 = { noinline noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "tune-cpu"="generic" }
-attributes #1 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "tune-cpu"="generic" }
+attributes #0 = { noinline noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "no-realign-stack" "tune-cpu"="generic" }
+attributes #1 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "no-realign-stack" "tune-cpu"="generic" }
 attributes #2 = { cold nomerge noreturn nounwind memory(read, inaccessiblemem: readwrite) }
 attributes #3 = { nocallback nofree nounwind willreturn memory(argmem: write) }
 attributes #4 = { nomerge nounwind returns_twice }

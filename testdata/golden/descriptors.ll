@@ -13,20 +13,20 @@ $"type:func() bool" = comdat any
 
 $"type:bool" = comdat any
 
-@"type:p.Celsius" = constant %0 <{ [24 x i8] c"\08\00\00\00\00\00\00\00\00\00\00\00\00\00\00\00\A8\8164\05\08\08\0E", ptr @8, ptr null, i32 ptrtoint (ptr @9 to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"type:*p.Celsius" to i64), i64 ptrtoint (ptr @"type:p.Celsius" to i64)) to i32), i32 ptrtoint (ptr @3 to i32), [12 x i8] c"\01\00\01\00\10\00\00\00\00\00\00\00", i32 ptrtoint (ptr @4 to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"type:func() bool" to i64), i64 ptrtoint (ptr @"type:p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"p.(*Celsius).Freezing" to i64), i64 ptrtoint (ptr @"type:p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @p.Celsius.Freezing to i64), i64 ptrtoint (ptr @"type:p.Celsius" to i64)) to i32) }>, section ".rodata.9", align 8
-@"type:*p.Celsius" = constant %1 <{ [24 x i8] c"\08\00\00\00\00\00\00\00\08\00\00\00\00\00\00\00\DFzh\D5)\08\08\16", ptr @0, ptr @1, i32 ptrtoint (ptr @2 to i32), [4 x i8] zeroinitializer, ptr @"type:p.Celsius", i32 ptrtoint (ptr @3 to i32), [12 x i8] c"\01\00\01\00\10\00\00\00\00\00\00\00", i32 ptrtoint (ptr @4 to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"type:func() bool" to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"p.(*Celsius).Freezing" to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"p.(*Celsius).Freezing" to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32) }>, section ".rodata.2", align 8
+@"type:p.Celsius" = constant %0 <{ [24 x i8] c"\08\00\00\00\00\00\00\00\00\00\00\00\00\00\00\00\A8\8164\05\08\08\0E", ptr @8, ptr null, i32 trunc (i64 sub (i64 ptrtoint (ptr @9 to i64), i64 ptrtoint (ptr @"type:p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"type:*p.Celsius" to i64), i64 ptrtoint (ptr @"type:p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @3 to i64), i64 ptrtoint (ptr @"type:p.Celsius" to i64)) to i32), [12 x i8] c"\01\00\01\00\10\00\00\00\00\00\00\00", i32 trunc (i64 sub (i64 ptrtoint (ptr getelementptr (i8, ptr @4, i64 1) to i64), i64 ptrtoint (ptr @"type:p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"type:func() bool" to i64), i64 ptrtoint (ptr @"type:p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"p.(*Celsius).Freezing" to i64), i64 ptrtoint (ptr @"type:p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @p.Celsius.Freezing to i64), i64 ptrtoint (ptr @"type:p.Celsius" to i64)) to i32) }>, section ".rodata.9", align 8
+@"type:*p.Celsius" = constant %1 <{ [24 x i8] c"\08\00\00\00\00\00\00\00\08\00\00\00\00\00\00\00\DFzh\D5)\08\08\16", ptr @0, ptr @1, i32 trunc (i64 sub (i64 ptrtoint (ptr @2 to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32), [4 x i8] zeroinitializer, ptr @"type:p.Celsius", i32 trunc (i64 sub (i64 ptrtoint (ptr @3 to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32), [12 x i8] c"\01\00\01\00\10\00\00\00\00\00\00\00", i32 trunc (i64 sub (i64 ptrtoint (ptr @4 to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"type:func() bool" to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"p.(*Celsius).Freezing" to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"p.(*Celsius).Freezing" to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32) }>, section ".rodata.2", align 8
 @0 = private unnamed_addr constant ptr @"equal:8 bytes", section ".rodata.1", align 8
 @1 = private unnamed_addr constant [8 x i8] c"\01\00\00\00\00\00\00\00", align 8
-@2 = private unnamed_addr constant [12 x i8] c"\01\0A*p.Celsius", align 1
-@3 = private unnamed_addr constant [3 x i8] c"\00\01p", align 1
-@4 = private unnamed_addr constant [10 x i8] c"\01\08Freezing", align 1
-@"type:func() bool" = linkonce_odr constant %2 <{ [24 x i8] c"\08\00\00\00\00\00\00\00\08\00\00\00\00\00\00\00\06\DA?w \08\08\13", ptr null, ptr @1, i32 ptrtoint (ptr @5 to i32), [12 x i8] c"\00\00\00\00\00\00\01\00\00\00\00\00", ptr @"type:bool" }>, section ".rodata.3", comdat, align 8
-@5 = private unnamed_addr constant [13 x i8] c"\00\0Bfunc() bool", align 1
-@"type:bool" = linkonce_odr constant %3 <{ [24 x i8] c"\01\00\00\00\00\00\00\00\00\00\00\00\00\00\00\00\1C\CC \0A\0C\01\01\01", ptr @6, ptr null, i32 ptrtoint (ptr @7 to i32), [4 x i8] zeroinitializer }>, section ".rodata.6", comdat, align 8
+@2 = private unnamed_addr constant [12 x i8] c"\01\0A*p.Celsius", align 2
+@3 = private unnamed_addr constant [3 x i8] c"\00\01p", align 2
+@4 = private unnamed_addr constant [10 x i8] c"\01\08Freezing", align 2
+@"type:func() bool" = linkonce_odr constant %2 <{ [24 x i8] c"\08\00\00\00\00\00\00\00\08\00\00\00\00\00\00\00\06\DA?w \08\08\13", ptr null, ptr @1, i32 trunc (i64 sub (i64 ptrtoint (ptr @5 to i64), i64 ptrtoint (ptr @"type:func() bool" to i64)) to i32), [12 x i8] c"\00\00\00\00\00\00\01\00\00\00\00\00", ptr @"type:bool" }>, section ".rodata.3", comdat, align 8
+@5 = private unnamed_addr constant [13 x i8] c"\00\0Bfunc() bool", align 2
+@"type:bool" = linkonce_odr constant %3 <{ [24 x i8] c"\01\00\00\00\00\00\00\00\00\00\00\00\00\00\00\00\1C\CC \0A\0C\01\01\01", ptr @6, ptr null, i32 trunc (i64 sub (i64 ptrtoint (ptr @7 to i64), i64 ptrtoint (ptr @"type:bool" to i64)) to i32), [4 x i8] zeroinitializer }>, section ".rodata.6", comdat, align 8
 @6 = private unnamed_addr constant ptr @"equal:1 bytes", section ".rodata.5", align 8
-@7 = private unnamed_addr constant [6 x i8] c"\00\04bool", align 1
+@7 = private unnamed_addr constant [6 x i8] c"\00\04bool", align 2
 @8 = private unnamed_addr constant ptr @"equal:float64", section ".rodata.8", align 8
-@9 = private unnamed_addr constant [11 x i8] c"\01\09p.Celsius", align 1
+@9 = private unnamed_addr constant [11 x i8] c"\01\09p.Celsius", align 2
 @10 = private unnamed_addr constant [9 x i8] c"p.Celsius", align 1
 @11 = private unnamed_addr constant [8 x i8] c"Freezing", align 1
 
@@ -102,7 +102,7 @@ declare swiftcc void @runtime.panicNilReceiver(ptr, i64, ptr, i64) #1
 
 declare swiftcc void @runtime.panicmem() #1
 
-attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "tune-cpu"="generic" }
+attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "no-realign-stack" "tune-cpu"="generic" }
 attributes #1 = { cold nomerge noreturn nounwind memory(read, inaccessiblemem: readwrite) }
 
 !llvm.module.flags = !{!0}

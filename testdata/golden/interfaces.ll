@@ -65,7 +65,7 @@ join:
 
 declare swiftcc void @runtime.panicmem() #1
 
-attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "tune-cpu"="generic" }
+attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "no-realign-stack" "tune-cpu"="generic" }
 attributes #1 = { cold nomerge noreturn nounwind memory(read, inaccessiblemem: readwrite) }
 attributes #2 = { nomerge }
 

@@ -89,7 +89,7 @@ declare swiftcc void @runtime.panicrangestate(i64) #2
 
 declare swiftcc void @runtime.panicBounds(i64, i64, i64) #2
 
-attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "tune-cpu"="generic" }
+attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "no-realign-stack" "tune-cpu"="generic" }
 attributes #1 = { nocallback nofree nounwind willreturn memory(argmem: write) }
 attributes #2 = { cold nomerge noreturn nounwind memory(read, inaccessiblemem: readwrite) }
 

@@ -69,7 +69,7 @@ declare swiftcc void @runtime.panicmem() #1
 
 declare swiftcc void @runtime.panicBounds(i64, i64, i64) #1
 
-attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "tune-cpu"="generic" }
+attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "no-realign-stack" "tune-cpu"="generic" }
 attributes #1 = { cold nomerge noreturn nounwind memory(read, inaccessiblemem: readwrite) }
 
 !llvm.module.flags = !{!0}

@@ -56,7 +56,7 @@ declare swiftcc { ptr, i64 } @runtime.concat2(ptr, ptr, i64, ptr, i64) #1
 
 declare i32 @bcmp(ptr, ptr, i64)
 
-attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "tune-cpu"="generic" }
+attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "no-realign-stack" "tune-cpu"="generic" }
 attributes #1 = { nomerge nounwind memory(read, argmem: readwrite, inaccessiblemem: readwrite) }
 
 !llvm.module.flags = !{!0}

@@ -1,13 +1,21 @@
 //! Where a function's arguments and results are in ABI0's frame, and where in our calling convention.
 
-use super::encoder::Register;
-use llgo_abi::RESULT_REGISTERS;
+use super::{amd64, arm64};
+use llgo_abi::{Arch, FLOAT_ARGUMENTS, RESULT_REGISTERS};
 use llgo_ssa::types::{ScalarKind, TypeId, Types, WORD};
 
-const INTEGER_ARGUMENTS: [Register; 6] =
-    [Register::RDI, Register::RSI, Register::RDX, Register::RCX, Register::R8, Register::R9];
-const FLOAT_ARGUMENTS: u8 = 8;
-const INTEGER_RESULTS: [Register; RESULT_REGISTERS] = [Register::RAX, Register::RDX, Register::RCX, Register::R8];
+#[derive(Clone, Copy)]
+pub enum Register {
+    Integer(u8),
+    Float(u8),
+}
+
+impl Register {
+    pub fn number(self) -> u8 {
+        let (Self::Integer(number) | Self::Float(number)) = self;
+        number
+    }
+}
 
 /// ABI0 lays the arguments out like a struct, and from the next whole word on the results like another.
 pub struct Frame {
@@ -55,9 +63,13 @@ impl Registers {
 }
 
 impl Frame {
-    pub fn new(types: &Types, func_type: TypeId) -> Self {
+    pub fn new(arch: Arch, types: &Types, func_type: TypeId) -> Self {
+        let (for_arguments, for_results): (&[_], &[_]) = match arch {
+            Arch::Amd64 => (&amd64::INTEGER_ARGUMENTS, &amd64::INTEGER_RESULTS),
+            Arch::Arm64 => (&arm64::INTEGER_ARGUMENTS, &arm64::INTEGER_ARGUMENTS[..RESULT_REGISTERS]),
+        };
         let signature = types.signature(func_type);
-        let mut registers = Registers { integers: INTEGER_ARGUMENTS.iter(), floats: 0..FLOAT_ARGUMENTS };
+        let mut registers = Registers { integers: for_arguments.iter(), floats: 0..FLOAT_ARGUMENTS as u8 };
         let (mut arguments, mut stack_argument_bytes) = (Vec::new(), 0);
         let mut add = |offset, kind, in_memory| {
             let place = registers.take(kind).map(Place::Register).unwrap_or_else(|| {
@@ -77,7 +89,7 @@ impl Frame {
         }
 
         let (offset, layout) = (end.next_multiple_of(WORD), types.layout(types.tuple(&signature.results)));
-        let mut registers = Registers { integers: INTEGER_RESULTS.iter(), floats: 0..RESULT_REGISTERS as u8 };
+        let mut registers = Registers { integers: for_results.iter(), floats: 0..RESULT_REGISTERS as u8 };
         let in_registers = layout.scalars.as_ref().and_then(|scalars| {
             scalars.iter().map(|part| Some((offset + part.offset, part.kind, registers.take(part.kind)?))).collect()
         });

@@ -4,6 +4,7 @@
 
 use super::symbol::{Kind, Position, Reference, Scope, Symbol, Target, Use};
 use crate::error::{Error, Result};
+use llgo_abi::Arch;
 use std::path::Path;
 
 const MAGIC: &[u8] = b"\0go120ld";
@@ -49,14 +50,15 @@ enum Table {
 const DEFAULT_ALIGNMENT: u64 = 32;
 
 /// The symbols that the assembler's output for `source` defines.
-pub fn read(object: &[u8], source: &Path) -> Result<Vec<Symbol>> {
+pub fn read(arch: Arch, object: &[u8], source: &Path) -> Result<Vec<Symbol>> {
     let start = object.windows(MAGIC.len()).position(|window| window == MAGIC);
-    let symbols = start.and_then(|start| Reader { bytes: &object[start..], source }.symbols());
+    let symbols = start.and_then(|start| Reader { arch, bytes: &object[start..], source }.symbols());
     symbols.unwrap_or_else(|| Err(Error::internal(&source.to_string_lossy(), "cannot read the assembler's output")))
 }
 
 /// Its methods give `None` where the object is not in the format.
 struct Reader<'a> {
+    arch: Arch,
     bytes: &'a [u8],
     source: &'a Path,
 }
@@ -118,7 +120,7 @@ impl Reader<'_> {
             varints.map(|bytes| bytes.iter().rev().fold(0, |sum, byte| sum << 7 | u64::from(byte & 0x7f))).collect();
         let rows = numbers.as_chunks().0.iter().scan((0, -1), |(end, value), &[zigzag, length]| {
             *value += (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64);
-            *end += length;
+            *end += if self.arch == Arch::Arm64 { 4 * length } else { length };
             Some((*end, *value))
         });
         Some(rows.collect())
@@ -167,7 +169,9 @@ impl Reader<'_> {
                 // A note for gc's linker.
                 (_, 0) => continue,
                 (1, 4 | 8) => Use::Address,
-                (7, 4) => Use::Call,
+                (7 | 9, 4) => Use::Call,
+                (3, 8) => Use::Page(1),
+                (number @ 37..=40, 8) => Use::Page(1 << (number - 37)),
                 (14, 4) => Use::Distance,
                 (15, 4) => Use::Goroutine,
                 (number, _) => return refuse(offset, &format!("relocations of type {number} and size {size}")),
@@ -199,7 +203,7 @@ impl Reader<'_> {
             bytes: self.data(index)?.to_vec(),
             prefix_bytes: 0,
             references,
-            frame_bytes: deepest.map_or(0, |depth| depth + 8),
+            frame_bytes: deepest.map_or(0, |depth| depth + if self.arch == Arch::Arm64 { 16 } else { 8 }),
             position: position_at(0),
         }))
     }

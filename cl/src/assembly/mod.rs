@@ -4,9 +4,10 @@
 //! register preserved. Go code reaches it through a *thunk* under the function's own symbol. It
 //! reaches Go code through an *entry*. `docs/assembly.md` has the rules and the limits.
 
+mod amd64;
+mod arm64;
 mod bridges;
 mod elf;
-mod encoder;
 mod frame;
 mod go_object;
 mod stack;
@@ -20,7 +21,7 @@ use llgo_ssa::ir::{self, Linkage};
 use llgo_ssa::types::{TypeId, Types};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use symbol::{Kind, Scope, Symbol, Target, Use};
+use symbol::{Kind, Reference, Scope, Symbol, Target, Use};
 
 /// A hash of the code in this module.
 pub const IDENTITY: &str = env!("LLGO_ASSEMBLY_IDENTITY");
@@ -60,14 +61,18 @@ impl Variables {
 }
 
 /// Makes one ELF object of the symbols of all the package's files.
-pub fn translate(files: Vec<Vec<Symbol>>, declarations: Declarations) -> Result<(Vec<u8>, Variables)> {
+pub fn translate(
+    target: llgo_abi::Target,
+    files: Vec<Vec<Symbol>>,
+    declarations: Declarations,
+) -> Result<(Vec<u8>, Variables)> {
     let mut symbols = symbol::merge(files)?;
     let variables = share_variables(&mut symbols, declarations.own);
-    let recursive = stack::remove_checks(&mut symbols)?;
-    let mut translator = Translator { symbols, declarations, dependencies: FxHashMap::default() };
+    let (zeroes, recursive) = stack::remove_checks(&mut symbols)?;
+    let mut translator = Translator { target, symbols, declarations, dependencies: FxHashMap::default() };
     translator.add_entries(&recursive)?;
-    translator.add_thunks()?;
-    let object = elf::write(&translator.symbols).map_err(|error| Error::internal("Go assembly", error))?;
+    translator.add_thunks(zeroes)?;
+    let object = elf::write(target, &translator.symbols).map_err(|error| Error::internal("Go assembly", error))?;
     Ok((object, variables))
 }
 
@@ -99,6 +104,7 @@ struct Declared {
 }
 
 struct Translator<'a> {
+    target: llgo_abi::Target,
     symbols: Vec<Symbol>,
     declarations: Declarations<'a>,
     dependencies: FxHashMap<String, Option<ir::Package>>,
@@ -106,14 +112,15 @@ struct Translator<'a> {
 
 impl Translator<'_> {
     fn declared(&mut self, name: &str) -> Result<Option<Declared>> {
+        let arch = self.target.arch;
         if let Some(&(_, symbol, words)) = RUNTIME_FUNCTIONS.iter().find(|function| function.0 == name) {
             let types = Types::default();
-            let frame = Frame::new(&types, types.func(&vec![TypeId::UINTPTR; words], &[]));
+            let frame = Frame::new(arch, &types, types.func(&vec![TypeId::UINTPTR; words], &[]));
             return Ok(Some(Declared { symbol: symbol.into(), frame, has_body: true }));
         }
         let find = |package: &ir::Package| {
             let function = package.functions.iter().find(|function| &*function.symbol == name)?;
-            let frame = Frame::new(&package.types, function.signature);
+            let frame = Frame::new(arch, &package.types, function.signature);
             Some(Declared { symbol: name.into(), frame, has_body: function.body.is_some() })
         };
         if let Some(declared) = find(self.declarations.own) {
@@ -138,12 +145,15 @@ impl Translator<'_> {
                     Target::Defined(callee) if recursive.contains(callee) => (self.symbols[*callee].name.clone(), true),
                     Target::Defined(_) => continue,
                 };
-                if let Some(&entry) = entries.get(&name) {
+                if let Some(import) = self.declarations.own.foreign.imports.iter().find(|import| *import.local == name)
+                {
+                    reference.target = Target::Named(import.symbol.to_string());
+                } else if let Some(&entry) = entries.get(&name) {
                     reference.target = Target::Defined(entry);
                 } else if let Some(declared) = self.declared(&name)? {
                     reference.target = Target::Defined(self.symbols.len());
                     entries.insert(name, self.symbols.len());
-                    self.symbols.push(bridges::entry(&declared.symbol, &declared.frame));
+                    self.symbols.push(bridges::entry(self.target, &declared.symbol, &declared.frame));
                 } else if is_recursive {
                     return Err(reference
                         .position
@@ -158,10 +168,12 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn add_thunks(&mut self) -> Result<()> {
+    fn add_thunks(&mut self, zeroes: usize) -> Result<()> {
         for index in 0..self.symbols.len() {
             let function = &mut self.symbols[index];
-            if function.kind != Kind::Assembly || function.scope == Scope::Local {
+            // One that only jumps to a function of a system library stands for that function's address.
+            let is_trampoline = matches!(&function.references[..], [Reference { usage: Use::Call, target: Target::Named(name), .. }] if llgo_abi::is_c_symbol(name));
+            if function.kind != Kind::Assembly || function.scope == Scope::Local || is_trampoline {
                 continue;
             }
             let (name, scope) = (function.name.clone(), std::mem::replace(&mut function.scope, Scope::Local));
@@ -170,7 +182,8 @@ impl Translator<'_> {
             if declared.has_body {
                 return Err(self.symbols[index].position.error(format!("{name} is defined in both Go and assembly")));
             }
-            let thunk = bridges::thunk(&name, &declared.frame, index, stack::bytes_needed(&self.symbols, index));
+            let stack_bytes = stack::bytes_needed(&self.symbols, index);
+            let thunk = bridges::thunk(self.target, &name, &declared.frame, index, stack_bytes, zeroes);
             let too_large = || self.symbols[index].position.error(format!("{name} needs too much stack"));
             self.symbols.push(Symbol { scope, ..thunk.ok_or_else(too_large)? });
         }

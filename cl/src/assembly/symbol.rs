@@ -57,6 +57,8 @@ pub enum Use {
     Distance,
     /// A distance to call or jump over.
     Call,
+    /// On arm64, an `adrp` and then an access of this many bytes. An `add` counts as one of a single byte.
+    Page(u8),
     /// The place of gc's current goroutine in thread-local storage.
     Goroutine,
 }

@@ -42,7 +42,16 @@ impl Build<'_> {
         let dependencies = self.graph.closure(&package.imports);
         let callable: Vec<_> = dependencies.iter().map(|&id| self.interface(id).exported.ssa_digest).collect();
         let (inputs, header) = (input_digests(package)?, header.read()?);
-        let key = (assembly::IDENTITY, &self.session.tools.env, &inputs, &header, exported.ssa_digest, callable);
+        let target = self.session.target();
+        let key = (
+            assembly::IDENTITY,
+            &self.session.tools.env,
+            target.is_library,
+            &inputs,
+            &header,
+            exported.ssa_digest,
+            callable,
+        );
         let entry = cache.entry(Digest::of(&key), "assembled");
         if let Some(assembled) = entry.load().filter(|assembled| self.assembly_object(assembled).exists()) {
             return Ok(Some(assembled));
@@ -52,14 +61,14 @@ impl Build<'_> {
         fs::write(folder.path().join("go_asm.h"), &header).at(folder.path())?;
         let files = package.listed.s_files.iter().map(|name| {
             let source = package.listed.dir.join(name);
-            assembly::read_go_object(&self.run_assembler(package, &source, folder.path())?, &source)
+            assembly::read_go_object(target.arch, &self.run_assembler(package, &source, folder.path())?, &source)
         });
         let dependency = |path: &str| {
             let found = dependencies.iter().find(|&&id| self.graph[id].symbol_path() == path);
             found.map(|&id| decode(&self.interface(id).exported.ssa)).transpose()
         };
         let declarations = Declarations { own: &decode(&exported.ssa)?, dependency: &dependency };
-        let (object, variables) = assembly::translate(files.collect::<Result<_>>()?, declarations)?;
+        let (object, variables) = assembly::translate(target, files.collect::<Result<_>>()?, declarations)?;
         let assembled = Assembled { object: cache.insert(OBJECT, &object)?, variables };
         // A file that was saved meanwhile may have been read in either state.
         if input_digests(package)? == inputs {

@@ -1,9 +1,10 @@
 //! The two stages of compiling a package. The front ends with what importers need; the back runs LLVM.
 
-use super::{Build, assemble::Assembled, export::Exported};
+use super::{Build, assemble::Assembled, cgo::Generated, export::Exported, trim};
 use crate::{
     PackageId,
     assembly::Variables,
+    c::Needs,
     cache::{Cache, Digest, Entry},
     error::{AtPath, Error, Result},
     lower,
@@ -26,6 +27,7 @@ const LLVM_IR_KINDS: [&str; 2] = ["ll", "unoptimized.ll"];
 
 /// What the front stage of a package leaves for its importers and for the link.
 pub struct Interface {
+    pub generated: Generated,
     pub exported: Exported,
     pub assembled: Option<Assembled>,
     /// Covers all that the passes may look at.
@@ -44,6 +46,7 @@ pub struct Record {
     pub objects: Digest,
     /// The function that initializes the package, if it has anything to do.
     pub init_symbol: Option<Arc<str>>,
+    pub needs: Needs,
 }
 
 /// The files that LLVM's output is kept in.
@@ -111,11 +114,13 @@ impl Build<'_> {
     /// Also returns the package's SSA, unless the cache has its objects.
     pub(super) fn front(&self, id: PackageId) -> Result<(Interface, Option<ir::Package>)> {
         let (package, cache, config) = (&self.graph[id], &self.session.cache, &self.session.config);
-        let exported = self.export(id)?;
+        let generated = self.run_cgo(id)?;
+        let exported = self.export(id, &generated)?;
         let assembled = self.assemble(id, &exported)?;
         let variables = assembled.as_ref().map(|assembled| &assembled.variables);
         let imported: Vec<_> = package.imports.iter().map(|&id| self.interface(id).summaries_digest).collect();
-        let key = Digest::of(&(COMPILER_IDENTITY, config.level as u8, exported.ssa_digest, variables, &imported));
+        let compiler = (COMPILER_IDENTITY, config.level as u8, format!("{:?}", self.session.target()));
+        let key = Digest::of(&(&compiler, exported.ssa_digest, variables, &imported, self.trimmed_folders(id)));
 
         let is_whole = |record: &Record| {
             let objects = Objects::at(cache, record.objects);
@@ -128,7 +133,8 @@ impl Build<'_> {
                 let (summary, ssa) = self.run_passes(id, &exported, variables)?;
                 let record = Record {
                     summary: cache.insert(SUMMARY, &codec::encode(&summary))?,
-                    objects: Digest::of(&(COMPILER_IDENTITY, config.level as u8, &ssa)),
+                    objects: Digest::of(&(&compiler, &ssa)),
+                    needs: Needs::of(&ssa),
                     init_symbol: summary.init_symbol.clone().filter(|_| summary.needs_init),
                 };
                 let ssa =
@@ -140,7 +146,7 @@ impl Build<'_> {
             self.copy_llvm_ir(id, &Objects::at(cache, record.objects))?;
         }
         let summaries_digest = Digest::of(&(record.summary, imported));
-        Ok((Interface { exported, assembled, key, record, summaries_digest, summary }, ssa))
+        Ok((Interface { generated, exported, assembled, key, record, summaries_digest, summary }, ssa))
     }
 
     fn record_entry(&self, key: Digest) -> Entry {
@@ -154,6 +160,8 @@ impl Build<'_> {
         variables: Option<&Variables>,
     ) -> Result<(Summary, ir::Package)> {
         let mut ssa = decode(&exported.ssa)?;
+        passes::bind_foreign(&mut ssa).map_err(Error::Source)?;
+        trim::trim(&mut ssa, &self.trimmed_folders(id));
         if let Some(variables) = variables {
             variables.mark(&mut ssa);
         }
@@ -172,7 +180,12 @@ impl Build<'_> {
         }
         // It takes several times as long as compiling, which is too much for the whole library.
         let verify = config.verify && !self.graph[id].listed.standard;
-        let options = lower::Options { level: config.level, emit_ir: config.llvm_folder.is_some(), verify };
+        let options = lower::Options {
+            level: config.level,
+            target: self.session.target(),
+            emit_ir: config.llvm_folder.is_some(),
+            verify,
+        };
         let compiled = lower::compile(ssa, &options).map_err(|error| Error::Source(error.to_string()))?;
         let objects = Objects::at(&self.session.cache, interface.record.objects);
         objects.write(&compiled)?;

@@ -1,6 +1,6 @@
 //! Runs the Go helper on a package, unless the cache has its output.
 
-use super::Build;
+use super::{Build, cgo::Generated};
 use crate::{
     Package, PackageId,
     cache::{Digest, Entry},
@@ -97,18 +97,21 @@ fn input_digests(package: &Package) -> Result<Vec<(&Path, Digest)>> {
 }
 
 impl Build<'_> {
-    pub(super) fn export(&self, id: PackageId) -> Result<Exported> {
+    pub(super) fn export(&self, id: PackageId, generated: &Generated) -> Result<Exported> {
         let (package, cache) = (&self.graph[id], &self.session.cache);
         let settings = Settings {
             path: package.symbol_path(),
             go_version: package.language_version(),
             imports: &package.import_paths,
-            complete: !package.listed.standard && package.listed.s_files.is_empty(),
-            has_assembly: !package.listed.s_files.is_empty(),
+            complete: !package.listed.standard && package.listed.s_files.is_empty() && !package.listed.uses_cgo(),
+            has_assembly: package.listed.has_go_assembly(),
         };
         let imported: Vec<_> = package.imports.iter().map(|&id| self.interface(id).exported.types_digest).collect();
         let inputs = input_digests(package)?;
-        let key = Digest::of(&(Digest::of_asset(&self.session.bundle.helper), &settings, &inputs, &imported));
+        let from_cgo = generated.files.iter().filter(|file| file.0.ends_with(".go"));
+        let from_cgo: Vec<_> = from_cgo.map(|(name, digest)| (package.listed.dir.join(name), *digest)).collect();
+        let key =
+            Digest::of(&(Digest::of_asset(&self.session.bundle.helper), &settings, &inputs, &imported, &from_cgo));
         let entry = cache.entry(key, "exported");
 
         let locate = |record: Record| Exported {
@@ -124,7 +127,7 @@ impl Build<'_> {
         if let Some(found) = entry.load().map(locate).filter(is_whole) {
             return Ok(found);
         }
-        let record = self.run_helper(id, &settings)?;
+        let record = self.run_helper(id, &settings, &from_cgo)?;
         // A file that was saved meanwhile may have been read in either state.
         if input_digests(package)? == inputs {
             entry.store(&record)?;
@@ -132,7 +135,7 @@ impl Build<'_> {
         Ok(locate(record))
     }
 
-    fn run_helper(&self, id: PackageId, settings: &Settings) -> Result<Record> {
+    fn run_helper(&self, id: PackageId, settings: &Settings, from_cgo: &[(PathBuf, Digest)]) -> Result<Record> {
         let (package, cache) = (&self.graph[id], &self.session.cache);
         let (request_file, export_output, ssa_output) =
             (cache.scratch_file()?, cache.scratch_file()?, cache.scratch_file()?);
@@ -141,6 +144,11 @@ impl Build<'_> {
             let path = source.bundled.map_or_else(|| Ok(source.path.clone()), |bytes| cache.file_of("go", bytes))?;
             Ok(InputFile { name: &source.path, path })
         });
+        let files = files.chain(
+            from_cgo
+                .iter()
+                .map(|(name, digest)| Ok(InputFile { name, path: self.generated_file(*digest).path().into() })),
+        );
         let dependencies = self.graph.closure(&package.imports).into_iter().map(|id| Dependency {
             path: self.graph[id].symbol_path(),
             export: self.interface(id).exported.export_data.path(),

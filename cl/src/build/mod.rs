@@ -4,11 +4,14 @@
 //! for a back stage.
 
 mod assemble;
+mod cgo;
 mod compile;
 mod export;
 mod progress;
 mod queue;
+mod trim;
 
+pub(crate) use cgo::LinkInputs;
 pub(crate) use compile::{COMPILER_IDENTITY, Objects};
 pub use progress::without_progress_bar;
 
@@ -49,6 +52,7 @@ struct Node {
     front_urgency: u64,
     back_urgency: u64,
     interface: OnceLock<Interface>,
+    link_inputs: OnceLock<LinkInputs>,
     /// Held between the stages.
     ssa: Mutex<Option<ir::Package>>,
 }
@@ -64,6 +68,7 @@ struct Task {
 enum Stage {
     Front,
     Back,
+    C,
 }
 
 impl Session {
@@ -121,6 +126,11 @@ impl Build<'_> {
         self.nodes[id.0].interface.get().expect("a package waits for the front stages of its imports")
     }
 
+    /// `None` for a package without C files or libraries.
+    pub(crate) fn link_inputs(&self, id: PackageId) -> Option<&LinkInputs> {
+        self.nodes[id.0].link_inputs.get()
+    }
+
     fn front_task(&self, package: PackageId) -> Task {
         Task { urgency: self.nodes[package.0].front_urgency, package, stage: Stage::Front }
     }
@@ -140,7 +150,15 @@ impl Build<'_> {
         match task.stage {
             Stage::Front => {
                 let (interface, ssa) = self.front(package)?;
-                node.interface.get_or_init(|| interface);
+                let needs = &node.interface.get_or_init(|| interface).record.needs;
+                if self.graph[package].listed.uses_cgo()
+                    || !needs.files.is_empty()
+                    || needs.kind.starts_with("link:")
+                    || needs.uses_python
+                {
+                    // One C file may take longer than all the Go.
+                    ready.push(Task { urgency: u64::MAX, package, stage: Stage::C });
+                }
                 if ssa.is_some() {
                     *locked(&node.ssa) = ssa;
                     ready.push(Task { urgency: node.back_urgency, package, stage: Stage::Back });
@@ -153,6 +171,7 @@ impl Build<'_> {
                     }
                 }
             }
+            Stage::C => _ = node.link_inputs.set(self.build_c(package, &self.interface(package).record.needs)?),
             Stage::Back => {
                 let ssa = locked(&node.ssa).take().expect("the front stage left the SSA");
                 // After a failure, only the search for more faults in the source is worth waiting for.

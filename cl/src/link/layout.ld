@@ -1,30 +1,16 @@
-/* Gathers the variables that hold pointers, so that the collector scans two ranges. */
+/* For a static executable: gathers the sections of docs/abi.md that the runtime finds by their bounds. */
 SECTIONS {
-  .go.data : ALIGN(8) {
-    __go_data_start = .;
-    *(.data.goptr.*)
-    . = ALIGN(8);
-    __go_data_end = .;
-  }
-  /* Empty unless the program can read the heap profile. */
-  .go.heap_profile : {
-    __heap_profile_start = .;
-    *(.data.heap_profile)
-    __heap_profile_end = .;
-  }
-  .go.bss (NOLOAD) : ALIGN(8) {
-    __go_bss_start = .;
-    *(.bss.goptr.*)
-    . = ALIGN(8);
-    __go_bss_end = .;
-  }
+  .go.data : ALIGN(8) { HIDDEN("go:data.start" = .); *(.data.goptr.*) . = ALIGN(8); HIDDEN("go:data.end" = .); }
+  .go.heap_profile : { HIDDEN("go:heap_profile.start" = .); *(.data.heap_profile) HIDDEN("go:heap_profile.end" = .); }
+  .go.bss (NOLOAD) : ALIGN(8) { HIDDEN("go:bss.start" = .); *(.bss.goptr.*) . = ALIGN(8); HIDDEN("go:bss.end" = .); }
 } INSERT BEFORE .bss;
 
-/* Gathers Go assembly, so that the signal handler knows it by its address. */
 SECTIONS {
-  .go.assembly : {
-    __go_assembly_start = .;
-    *(.goassembly)
-    __go_assembly_end = .;
-  }
+  .go.assembly : { HIDDEN("go:assembly.start" = .); *(.goassembly) HIDDEN("go:assembly.end" = .); }
 } INSERT AFTER .text;
+
+SECTIONS {
+  go_functab : ALIGN(4) { HIDDEN("go:functab.start" = .); *(go_functab) HIDDEN("go:functab.end" = .); }
+  go_typelinks : ALIGN(4) { HIDDEN("go:typelinks.start" = .); *(go_typelinks) HIDDEN("go:typelinks.end" = .); }
+  go_shapes : ALIGN(16) { HIDDEN("go:shapes.start" = .); *(go_shapes) HIDDEN("go:shapes.end" = .); }
+} INSERT AFTER .rodata;

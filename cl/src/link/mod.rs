@@ -1,110 +1,123 @@
-//! Links a command's objects and the runtime into one static executable.
+//! Links a command's objects and the runtime.
+//!
+//! A Linux program without C becomes a static executable at once. Any other is first merged into one
+//! object, which on Darwin is then turned into Mach-O, and which the system's kind of linker finishes.
 
+mod darwin;
+mod hosted;
+mod lld;
+mod mach_o;
 mod output;
 mod program;
 
 pub use output::check_output;
 
 use crate::{
-    Build, PackageId,
-    build::Objects,
-    cache::{Digest, Entry, Stamp},
+    Build, Os, PackageId, Session,
+    build::{LinkInputs, Objects},
+    c::Needs,
+    cache::{Digest, Stamp},
     error::{AtPath, Error, Result},
-    tools::error_text,
 };
-use std::{fs, os::unix::ffi::OsStrExt, path::Path, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
-const LAYOUT_SCRIPT: &str = include_str!("layout.ld");
+/// A hash of the code in this module.
+const IDENTITY: &str = env!("LLGO_LINK_IDENTITY");
 
-const FLAGS: [&str; 7] = [
-    "-static",
-    "--no-pie",
-    "--gc-sections",
-    "--entry=_start",
-    "--no-demangle",
-    "--error-limit=0",
-    "--rsp-quoting=posix",
-];
+/// One program on its way to a file.
+struct Job<'a> {
+    build: &'a Build<'a>,
+    main: PackageId,
+    /// Each after its imports.
+    packages: Vec<PackageId>,
+    objects: Vec<PathBuf>,
+    runtime_archive: PathBuf,
+    scratch: &'a Path,
+}
 
 impl Build<'_> {
-    /// Writes the executable of the command `main` to `path`, unless it is there already.
+    fn has_c(&self, id: PackageId) -> bool {
+        self.link_inputs(id).is_some() || !self.interface(id).record.needs.symbols.is_empty()
+    }
+
+    /// Writes the command `main` to `path`, unless it is there already. A library gets its header beside it.
     pub fn link(&self, main: PackageId, path: &Path) -> Result<()> {
-        let session = self.session;
+        let (session, target) = (self.session, self.session.target());
         let runtime = self.graph.runtime.expect("a graph with a command has the runtime");
         let packages = self.graph.closure(&[main, runtime]);
+        let has_c = target.is_library || packages.iter().any(|&id| self.has_c(id));
         let mut keys: Vec<_> = packages.iter().map(|&id| self.interface(id).record.objects).collect();
-        keys.push(self.compile_program(main, runtime, &packages)?);
+        keys.push(self.compile_program(main, runtime, &packages, has_c)?);
         let compiled =
             keys.iter().map(|&key| Objects::at(&session.cache, key)).flat_map(|objects| [objects.code, objects.tables]);
         let assembled = packages.iter().filter_map(|&id| self.interface(id).assembled.as_ref());
-        let objects: Vec<_> = compiled.chain(assembled.map(|assembled| self.assembly_object(assembled))).collect();
+        let objects = compiled.chain(assembled.map(|assembled| self.assembly_object(assembled)));
+        let objects: Vec<_> = objects.map(|object| object.path().to_owned()).collect();
 
-        let flags = [&FLAGS[..], if session.config.keep_dwarf { &[] } else { &["--strip-debug"] }].concat();
-        let archive = Digest::of_asset(&session.bundle.runtime_archive);
-        let names: Vec<_> = objects.iter().map(|object| object.path().file_name()).collect();
-        let key = Digest::of(&(names, archive, &flags, LAYOUT_SCRIPT, session.tools.linker.as_os_str()));
+        let archive = &session.port.runtime_archive;
+        let key = Digest::of(&(
+            IDENTITY,
+            &objects,
+            Digest::of_asset(archive),
+            session.config.keep_dwarf,
+            session.tools.linker.as_os_str(),
+        ));
         let path = std::path::absolute(path).at(path)?;
         let last_link = session.cache.local().entry(Digest::of(&path.as_os_str()), "linked");
-        if Stamp::of(&path).is_some_and(|stamp| last_link.load() == Some((key, stamp))) {
+        // Nothing tells us when a C library has changed.
+        if !has_c && Stamp::of(&path).is_some_and(|stamp| last_link.load() == Some((key, stamp))) {
             return Ok(());
         }
 
         check_output(&path)?;
-        output::install(&path, |draft| self.run_linker(main, &objects, &flags, draft))?;
+        let (scratch, runtime_archive) = (session.cache.scratch_subfolder()?, session.cache.unpack("a", archive)?);
+        let job = Job { build: self, main, packages, objects, runtime_archive, scratch: scratch.path() };
+        let name = path.file_name().unwrap_or_default();
+        output::install(&path, |draft| match target.os {
+            _ if has_c => job.link_with_c(draft, name),
+            Os::Linux => job.link_static(draft),
+            Os::Darwin => job.link_for_darwin(draft, name),
+        })?;
+        if let Some(header) = self.installed_header(main)?.filter(|_| target.is_library && path.is_file()) {
+            output::install(&path.with_extension("h"), |draft| output::write(draft, &header))?;
+        }
         Stamp::of(&path).map_or(Ok(()), |stamp| last_link.store(&(key, stamp)))
     }
-
-    fn run_linker(&self, main: PackageId, objects: &[Entry], flags: &[&str], output: &Path) -> Result<()> {
-        let (cache, tools) = (&self.session.cache, &self.session.tools);
-        let mut inputs = Vec::new();
-        objects.iter().for_each(|object| push_quoted(&mut inputs, object.path()));
-        push_quoted(&mut inputs, &cache.unpack("a", &self.session.bundle.runtime_archive)?);
-        let response_file = cache.scratch_file()?;
-        fs::write(&response_file, inputs).at(&response_file)?;
-        let mut response_argument = std::ffi::OsString::from("@");
-        response_argument.push(response_file.path());
-
-        let script = cache.file_of("ld", LAYOUT_SCRIPT.as_bytes())?;
-        let mut command = Command::new(&tools.linker);
-        let result =
-            tools.run(command.args(flags).arg("-T").arg(script).arg("-o").arg(output).arg(response_argument))?;
-        if result.status.success() {
-            return Ok(());
-        }
-        Err(Error::Link { package: self.graph[main].import_path().to_owned(), message: explain(&error_text(&result)) })
-    }
 }
 
-/// Adds an absolute path to a response file, as one argument.
-fn push_quoted(text: &mut Vec<u8>, path: &Path) {
-    text.push(b'"');
-    for &byte in path.as_os_str().as_bytes() {
-        if matches!(byte, b'"' | b'\\') {
-            text.push(b'\\');
-        }
-        text.push(byte);
+impl Job<'_> {
+    fn session(&self) -> &Session {
+        self.build.session
     }
-    text.extend(b"\"\n");
-}
 
-/// Restates lld's undefined symbols with Go's names alone. Any other complaint stays as it is.
-fn explain(complaints: &str) -> String {
-    let undefined = |complaint: &str| {
-        let mut lines = complaint.lines();
-        let symbol = lines.next()?.strip_prefix("undefined ")?.split_once("symbol: ")?.1;
-        let user = lines.find_map(|line| Some(line.split_once(".o:(")?.1.rsplit_once(')')?.0));
-        Some(format!("\n\t{symbol}{}", user.map(|user| format!(", used by {user}")).unwrap_or_default()))
-    };
-    match complaints.split("error: ").skip(1).map(undefined).collect::<Option<String>>() {
-        Some(list) if !list.is_empty() => format!("declared, but defined nowhere:{list}"),
-        _ => complaints.to_owned(),
+    fn needs(&self) -> impl Iterator<Item = &Needs> {
+        self.packages.iter().map(|&id| &self.build.interface(id).record.needs)
     }
-}
 
-#[test]
-fn undefined_symbols_are_named_with_their_users() {
-    let complaints = "ld.lld: error: undefined symbol: runtime.gone\n>>> referenced by main.go:7\n\
-                      >>>               /cache/ab.o:(main.(*T).run)\n";
-    assert_eq!(explain(complaints), "declared, but defined nowhere:\n\truntime.gone, used by main.(*T).run");
-    assert_eq!(explain("ld.lld: error: disk full"), "ld.lld: error: disk full");
+    /// Each package before its imports, as libraries must come.
+    fn c_inputs(&self) -> impl Iterator<Item = (&str, &LinkInputs)> {
+        self.packages
+            .iter()
+            .rev()
+            .filter_map(|&id| Some((self.build.graph[id].import_path(), self.build.link_inputs(id)?)))
+    }
+
+    fn write_scratch(&self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
+        let path = self.scratch.join(name);
+        fs::write(&path, bytes).at(&path).map(|()| path)
+    }
+
+    fn failure(&self, message: impl ToString) -> Error {
+        Error::Link { package: self.build.graph[self.main].import_path().to_owned(), message: message.to_string() }
+    }
+
+    /// For the symbols of Go that nothing has defined.
+    fn check_defined<'n>(&self, undefined: impl Iterator<Item = &'n str>) -> Result<()> {
+        let list: String =
+            undefined.filter(|name| !llgo_abi::is_c_symbol(name)).map(|name| format!("\n\t{name}")).collect();
+        if list.is_empty() { Ok(()) } else { Err(self.failure(format!("declared, but defined nowhere:{list}"))) }
+    }
 }

@@ -17,7 +17,8 @@ pub fn check_output(path: &Path) -> Result<()> {
     if existing.is_file() && existing.len() > 0 {
         let mut magic = Vec::new();
         File::open(path).and_then(|file| file.take(4).read_to_end(&mut magic)).at(path)?;
-        if magic != b"\x7fELF" {
+        // ELF, Mach-O, a universal Mach-O, or an archive.
+        if ![b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"!<ar"].iter().any(|known| magic == *known) {
             return refuse("not an executable");
         }
     }
@@ -37,4 +38,10 @@ pub fn install(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Result<(
     } else {
         draft.persist(path).at(path)
     }
+}
+
+/// Fills a draft that is not to be run.
+pub fn write(draft: &Path, bytes: &[u8]) -> Result<()> {
+    // The draft was made for its owner alone.
+    fs::remove_file(draft).and_then(|()| fs::write(draft, bytes)).at(draft)
 }

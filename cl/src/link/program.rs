@@ -7,8 +7,8 @@ use crate::{
     error::{Error, Result},
     load::Module,
     lower,
-    tools::GOAMD64,
 };
+use llgo_abi::ProgramInfo;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
@@ -22,22 +22,29 @@ impl Build<'_> {
         main: PackageId,
         runtime: PackageId,
         packages: &[PackageId],
+        has_c: bool,
     ) -> Result<Digest> {
         let order = self.initialization_order(runtime, packages);
         let inits: Vec<&str> =
             order.iter().filter_map(|&id| self.interface(id).record.init_symbol.as_deref()).collect();
         let (env, modinfo) = (&self.session.tools.env, self.modinfo(main, packages));
         let strings = [
-            ("runtime.defaultGOROOT", env.goroot.as_bytes()),
+            ("runtime.defaultGOROOT", if self.session.config.trim_paths { &[] } else { env.goroot.as_bytes() }),
             ("runtime.buildVersion", env.goversion.as_bytes()),
             ("runtime.godebugDefault", self.graph[main].listed.default_godebug.as_bytes()),
             ("runtime.modinfo", modinfo.as_bytes()),
         ];
 
-        let key = Digest::of(&(COMPILER_IDENTITY, &inits, strings));
+        let target = self.session.target();
+        let uses_llgo =
+            |&id: &PackageId| !self.graph[id].listed.uses_cgo() && !self.interface(id).record.needs.symbols.is_empty();
+        let flushes_c_streams = packages.iter().any(uses_llgo);
+        let info = ProgramInfo { level: target.level, has_c, flushes_c_streams, is_library: target.is_library };
+
+        let key = Digest::of(&(COMPILER_IDENTITY, format!("{target:?}"), has_c, flushes_c_streams, &inits, strings));
         let objects = Objects::at(&self.session.cache, key);
         if !objects.exist() {
-            let compiled = lower::program(&inits, &strings);
+            let compiled = lower::program(target, info, &inits, &strings);
             objects.write(&compiled.map_err(|error| Error::internal(self.graph[main].import_path(), error))?)?;
         }
         Ok(key)
@@ -81,14 +88,15 @@ impl Build<'_> {
         text.extend(command.module.iter().map(|module| module_lines("mod", module)).chain(dependencies));
         let (env, tags) = (&self.session.tools.env, self.session.config.tags.join(","));
         let settings = [
-            ("-buildmode", "exe"),
+            ("-buildmode", self.session.config.mode.name()),
             ("-compiler", "llgo-rs"),
             ("-tags", &tags),
+            ("-trimpath", if self.session.config.trim_paths { "true" } else { "" }),
             ("DefaultGODEBUG", &command.default_godebug),
-            ("CGO_ENABLED", "0"),
+            ("CGO_ENABLED", &env.cgo_enabled),
             ("GOARCH", &env.goarch),
             ("GOOS", &env.goos),
-            ("GOAMD64", GOAMD64),
+            env.processor_level(),
         ];
         for (key, value) in settings.into_iter().filter(|(_, value)| !value.is_empty()) {
             // Go reads a JSON string as it would its own.

@@ -1,7 +1,7 @@
 //! The standard library with our rules applied.
 //!
 //! That takes several runs of `go list`, so the answer is cached. It also covers the packages that
-//! only our own files import.
+//! only our own files import. It is always that of `CGO_ENABLED=0`, so that programs without C of their own stay static.
 
 use super::{
     list::{Listed, Query},
@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 pub type Catalog = BTreeMap<String, Listed>;
 
 /// Changes with the fields of [`Listed`].
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 pub struct Library {
     rules: Rules,
@@ -23,14 +23,15 @@ pub struct Library {
 
 impl Library {
     pub fn load(session: &Session) -> Result<Self> {
-        let rules = Rules::parse(session.bundle.package_rules)?;
+        let rules = Rules::parse(&session.bundle.package_rules.replace("$GOARCH", &session.tools.env.goarch))?;
         let key = Digest::of(&(FORMAT, &session.tools.env, &session.config.tags, session.bundle.package_rules));
         let entry = session.cache.entry(key, "library");
         if let Some(packages) = entry.load() {
             return Ok(Self { rules, packages });
         }
         let mut packages = Catalog::new();
-        for mut package in Query::new(&["std".into()]).list(session)? {
+        let patterns = ["std".into(), super::package::RUNTIME_CGO.into()];
+        for mut package in (Query { without_cgo: true, ..Query::new(&patterns) }).list(session)? {
             if rules.apply(&mut package) {
                 package.imports = imports_of_files(session, &package)?;
             }
@@ -43,7 +44,13 @@ impl Library {
     /// Applies our rules to what `go list` found.
     pub fn adapt(&self, listed: impl IntoIterator<Item = Listed>) -> Catalog {
         let adapt = |mut package: Listed| {
-            if self.rules.apply(&mut package)
+            if let Some(ours) = self
+                .packages
+                .get(&package.import_path)
+                .filter(|_| package.standard && package.uses_cgo() && package.for_test.is_empty())
+            {
+                package = Listed { dep_only: package.dep_only, r#match: package.r#match, ..ours.clone() };
+            } else if self.rules.apply(&mut package)
                 && let Some(ours) = self.packages.get(&package.import_path)
             {
                 // Test files have imports of their own.

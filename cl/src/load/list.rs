@@ -14,7 +14,8 @@ use std::{
 };
 
 const FIELDS: &str = "-json=ImportPath,Name,Dir,Standard,DepOnly,Match,ForTest,Module,GoFiles,IgnoredGoFiles,\
-                      SFiles,HFiles,EmbedFiles,Imports,ImportMap,DefaultGODEBUG,Error";
+                      SFiles,HFiles,CgoFiles,CFiles,CXXFiles,MFiles,FFiles,SysoFiles,SwigFiles,SwigCXXFiles,\
+                      CgoCFLAGS,CgoCPPFLAGS,CgoCXXFLAGS,CgoLDFLAGS,CgoPkgConfig,EmbedFiles,Imports,ImportMap,DefaultGODEBUG,Error";
 
 /// One package, as `go help list` describes it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,6 +34,27 @@ pub struct Listed {
     pub ignored_go_files: Vec<String>,
     pub s_files: Vec<String>,
     pub h_files: Vec<String>,
+    pub cgo_files: Vec<String>,
+    pub c_files: Vec<String>,
+    #[serde(rename = "CXXFiles")]
+    pub cxx_files: Vec<String>,
+    /// Objective-C.
+    pub m_files: Vec<String>,
+    /// Fortran.
+    pub f_files: Vec<String>,
+    pub syso_files: Vec<String>,
+    pub swig_files: Vec<String>,
+    #[serde(rename = "SwigCXXFiles")]
+    pub swig_cxx_files: Vec<String>,
+    #[serde(rename = "CgoCFLAGS")]
+    pub cgo_cflags: Vec<String>,
+    #[serde(rename = "CgoCPPFLAGS")]
+    pub cgo_cppflags: Vec<String>,
+    #[serde(rename = "CgoCXXFLAGS")]
+    pub cgo_cxxflags: Vec<String>,
+    #[serde(rename = "CgoLDFLAGS")]
+    pub cgo_ldflags: Vec<String>,
+    pub cgo_pkg_config: Vec<String>,
     pub embed_files: Vec<String>,
     pub imports: Vec<String>,
     pub import_map: BTreeMap<String, String>,
@@ -42,6 +64,15 @@ pub struct Listed {
 }
 
 impl Listed {
+    /// Its `.s` files are then for the C compiler.
+    pub fn uses_cgo(&self) -> bool {
+        !self.cgo_files.is_empty()
+    }
+
+    pub fn has_go_assembly(&self) -> bool {
+        !self.s_files.is_empty() && !self.uses_cgo()
+    }
+
     /// Whether its files include its own tests.
     pub fn is_under_test(&self) -> bool {
         self.for_test == self.import_path
@@ -71,17 +102,19 @@ pub struct Query<'a> {
     pub patterns: &'a [String],
     pub with_dependencies: bool,
     pub with_tests: bool,
+    pub without_cgo: bool,
     /// The folder of a module to ask in, and not the current one.
     pub module: Option<&'a Path>,
 }
 
 impl<'a> Query<'a> {
     pub fn new(patterns: &'a [String]) -> Self {
-        Self { patterns, with_dependencies: false, with_tests: false, module: None }
+        Self { patterns, with_dependencies: false, with_tests: false, without_cgo: false, module: None }
     }
 
     fn command(&self, session: &Session, flags: &[&str]) -> Command {
         let mut command = self.module.map_or_else(|| session.go(), |module| session.go_in(module));
+        command.envs(self.without_cgo.then_some(("CGO_ENABLED", "0")));
         command.args(["list", "-pgo=off", "-buildvcs=false"]).args(flags);
         command.args(session.config.module_flags.iter().filter(|_| self.module.is_none()));
         command.args(self.with_dependencies.then_some("-deps")).args(self.with_tests.then_some("-test"));

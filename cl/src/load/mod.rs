@@ -84,7 +84,7 @@ fn root_paths(listed: &[Listed]) -> Result<Vec<String>> {
         |pattern: &String| pattern.contains("...") || matches!(&**pattern, "all" | "std" | "cmd" | "work");
     let mut paths = Vec::new();
     for root in listed.iter().filter(|package| !package.dep_only && package.import_path != "unsafe") {
-        if !root.go_files.is_empty() {
+        if !root.go_files.is_empty() || root.uses_cgo() {
             paths.push(root.import_path.clone());
         } else if !root.r#match.iter().all(is_wildcard) {
             return Err(Error::Setup(format!("no non-test Go files in {}", root.dir.display())));
@@ -128,7 +128,7 @@ impl<'a> Loader<'a> {
             return Err(Error::Source(cgo::diagnostic(listed).unwrap_or_else(|| format!("{place}: {}", error.err))));
         }
 
-        let overlay = self.session.bundle.overlay.iter().find(|overlay| listed.standard && overlay.path == path);
+        let overlay = self.session.port.overlay.iter().find(|overlay| listed.standard && overlay.path == path);
         let mut package = Package::new(listed.clone(), overlay);
         package.imports = package.import_paths.values().map(|path| self.place(path)).collect::<Result<_>>()?;
         let id = PackageId(self.graph.packages.len());

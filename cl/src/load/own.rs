@@ -5,7 +5,7 @@ use crate::Session;
 use std::path::Path;
 
 fn paths(session: &Session) -> impl Iterator<Item = &'static str> {
-    session.bundle.overlay.iter().map(|package| package.path).filter(|path| path.starts_with("llgo/"))
+    session.port.overlay.iter().map(|package| package.path).filter(|path| path.starts_with("llgo/"))
 }
 
 /// Makes one of them a standard package whose files are all ours, whether `go list` failed to find it

@@ -10,6 +10,8 @@ use std::{borrow::Cow, collections::BTreeMap, fs, path::PathBuf};
 /// The only package that our files replace whole.
 pub const RUNTIME: &str = "runtime";
 
+pub const RUNTIME_CGO: &str = "runtime/cgo";
+
 /// What `go` calls the package that is made of files named on the command line.
 pub const FILE_ARGUMENTS: &str = "command-line-arguments";
 
@@ -50,6 +52,10 @@ impl Package {
             listed.s_files.clear();
             listed.imports.clear();
         }
+        if listed.uses_cgo() {
+            listed.imports.retain(|path| path != "C");
+            listed.imports.extend([RUNTIME_CGO.into(), "syscall".into()]);
+        }
         let stock = listed.go_files.iter().map(|name| (name.as_str(), None));
         let ours = overlay.iter().flat_map(|overlay| overlay.files).map(|&(name, bytes)| (name, Some(bytes)));
         let sources =
@@ -77,6 +83,22 @@ impl Package {
         if self.is_command() { "main" } else { self.import_path() }
     }
 
+    /// What `-trimpath` calls its folder.
+    pub(crate) fn trimmed_folder(&self) -> String {
+        match &self.listed.module {
+            Some(module) if !module.version.is_empty() => {
+                format!(
+                    "{}@{}{}",
+                    module.path,
+                    module.version,
+                    self.import_path().strip_prefix(&module.path).unwrap_or_default()
+                )
+            }
+            _ if self.import_path() == FILE_ARGUMENTS => ".".into(),
+            _ => self.import_path().into(),
+        }
+    }
+
     /// Empty for the newest.
     pub(crate) fn language_version(&self) -> String {
         match &self.listed.module {
@@ -93,7 +115,9 @@ impl Package {
 
     /// The name that `go build` gives a command's executable.
     pub fn executable_name(&self) -> &str {
-        if let (FILE_ARGUMENTS, Some(file)) = (self.import_path(), self.listed.go_files.first()) {
+        if let (FILE_ARGUMENTS, Some(file)) =
+            (self.import_path(), self.listed.go_files.iter().chain(&self.listed.cgo_files).next())
+        {
             return file.strip_suffix(".go").unwrap_or(file);
         }
         short_name(self.import_path())

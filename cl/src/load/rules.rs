@@ -6,9 +6,9 @@ use crate::error::{Error, Result};
 pub struct Rules(Vec<Rule>);
 
 struct Rule {
-    import_path: &'static str,
+    import_path: String,
     action: Action,
-    files: Vec<&'static str>,
+    files: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,10 +16,11 @@ enum Action {
     Drop,
     /// Use files that their build constraints exclude.
     Add,
+    Keep,
 }
 
 impl Rules {
-    pub fn parse(text: &'static str) -> Result<Self> {
+    pub fn parse(text: &str) -> Result<Self> {
         let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
         let rules = lines.filter(|line| !line.is_empty()).map(|line| {
             Rule::parse(line).ok_or_else(|| Error::internal("runtime/go/packages.txt", format!("bad rule: {line}")))
@@ -31,11 +32,11 @@ impl Rules {
     pub fn apply(&self, package: &mut Listed) -> bool {
         let stock = package.go_files.clone();
         for rule in self.0.iter().filter(|rule| package.standard && rule.import_path == package.import_path) {
-            for files in [&mut package.go_files, &mut package.s_files] {
-                files.retain(|file| !rule.files.contains(&&**file));
+            for files in [&mut package.go_files, &mut package.s_files, &mut package.cgo_files] {
+                files.retain(|file| rule.files.contains(file) == (rule.action == Action::Keep));
             }
             if rule.action == Action::Add {
-                package.go_files.extend(rule.files.iter().map(|file| file.to_string()));
+                package.go_files.extend(rule.files.iter().cloned());
                 package.go_files.sort_by_key(|file| (file.ends_with("_test.go"), file.clone()));
             }
         }
@@ -44,15 +45,16 @@ impl Rules {
 }
 
 impl Rule {
-    fn parse(line: &'static str) -> Option<Self> {
+    fn parse(line: &str) -> Option<Self> {
         let mut words = line.split_whitespace();
-        let import_path = words.next()?;
+        let import_path = words.next()?.to_owned();
         let action = match words.next()? {
             "drop" => Action::Drop,
             "add" => Action::Add,
+            "keep" => Action::Keep,
             _ => return None,
         };
-        Some(Self { import_path, action, files: words.collect() })
+        Some(Self { import_path, action, files: words.map(String::from).collect() })
     }
 }
 

@@ -36,7 +36,11 @@ impl Session {
         let query = Query { with_dependencies: true, with_tests: true, ..Query::new(patterns) };
         let library = Library::load(self)?;
         let mut by_test = BTreeMap::<String, Vec<Listed>>::new();
-        for package in query.list(self)? {
+        let mut listed = query.list(self)?;
+        if listed.iter().any(|package| package.standard && package.uses_cgo() && !package.for_test.is_empty()) {
+            listed = Query { without_cgo: true, ..query }.list(self)?;
+        }
+        for package in listed {
             by_test.entry(package.for_test.clone()).or_default().push(without_variant_names(package));
         }
         let plain = library.adapt(by_test.remove("").unwrap_or_default());

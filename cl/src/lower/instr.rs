@@ -2,7 +2,7 @@
 
 use super::coroutine::well_formed;
 use super::function::{Lowered, Lowering};
-use llgo_ssa::ir::{Callee, Instr, Op, Value};
+use llgo_ssa::ir::{Callee, ForeignOp, Instr, Op, Value};
 use llgo_ssa::types::{TypeId, TypeKind};
 use llgo_ssa::{Expr, Intrinsic, SelectState, Storage};
 
@@ -155,6 +155,9 @@ impl<'p> Lowering<'_, 'p> {
             }
             (_, Value::Func(id), _) => {
                 let source = self.unit.source.function(*id);
+                if let Some(op) = ForeignOp::of(&source.symbol) {
+                    return self.foreign_op(&op, &instr.args[1..], &self.types.signature(source.signature).results);
+                }
                 if let Some(intrinsic) = Intrinsic::of(&source.symbol) {
                     return self.b.intrinsic(intrinsic, self.unit.functions[id.index()], &args);
                 }

@@ -2,16 +2,19 @@
 
 mod coroutine;
 mod data;
+mod foreign;
 mod function;
 mod instr;
 mod locations;
 
+use llgo_abi::{ProgramInfo, Target};
 use llgo_ssa::ir::{self, Linkage};
 use llgo_ssa::types::{MAX_TYPE_BYTES, TypeId, Types};
 use llgo_ssa::{Data, Function, Global, Intrinsic, Method, Module, OptLevel, Package, Program};
 
 pub struct Options {
     pub level: OptLevel,
+    pub target: Target,
     /// Also return the module as text.
     pub emit_ir: bool,
     /// Have LLVM verify the module after each of its passes.
@@ -39,23 +42,28 @@ pub enum Error {
 const MAX_VARIABLE_BYTES: u64 = 2_000_000_000;
 
 pub fn compile(source: &ir::Package, options: &Options) -> Result<Compiled, Error> {
-    let program = Program::new(&source.types, options.level);
+    let program = Program::for_target(&source.types, options.level, options.target);
     let mut module = build_module(&program, source)?;
     module.verify_each(options.verify);
-    finish(module, options.emit_ir.then(|| unoptimized_ir(source)).transpose()?)
+    finish(module, options.emit_ir.then(|| unoptimized_ir(source, options.target)).transpose()?)
 }
 
-fn unoptimized_ir(source: &ir::Package) -> Result<String, Error> {
-    let program = Program::new(&source.types, OptLevel::O0);
+fn unoptimized_ir(source: &ir::Package, target: Target) -> Result<String, Error> {
+    let program = Program::for_target(&source.types, OptLevel::O0, target);
     let module = build_module(&program, source)?;
     module.strip()?;
     Ok(module.to_string())
 }
 
 /// The variables that tell the runtime about the whole program: see `docs/abi.md`.
-pub fn program(init_symbols: &[&str], strings: &[(&str, &[u8])]) -> Result<Compiled, Error> {
+pub fn program(
+    target: Target,
+    info: ProgramInfo,
+    init_symbols: &[&str],
+    strings: &[(&str, &[u8])],
+) -> Result<Compiled, Error> {
     let types = Types::default();
-    let program = Program::new(&types, OptLevel::O0);
+    let program = Program::for_target(&types, OptLevel::O0, target);
     let package = program.new_package("go:program");
     let procedure = types.func(&[], &[]);
     let func_value = |symbol: &str| package.func_value(package.new_func(symbol, procedure, &[]));
@@ -74,6 +82,13 @@ pub fn program(init_symbols: &[&str], strings: &[(&str, &[u8])]) -> Result<Compi
     define("runtime.mainFunction", procedure, Linkage::Exported, &[func_value("main.main")]);
     for (symbol, text) in strings {
         define(symbol, TypeId::STRING, Linkage::Exported, &[package.str(text)]);
+    }
+    let ProgramInfo { level, has_c, flushes_c_streams, is_library } = info;
+    let bytes = [level, has_c.into(), flushes_c_streams.into(), is_library.into()];
+    let bytes = bytes.map(|byte| program.int_val(byte.into(), TypeId::UINT8));
+    define("runtime.programInfo", types.array(TypeId::UINT8, bytes.len() as u64), Linkage::Exported, &bytes);
+    if is_library {
+        package.run_at_load("llgo_library");
     }
     finish(package.finish()?, None)
 }
@@ -99,6 +114,9 @@ fn build_module<'p>(program: &'p Program<'p>, source: &'p ir::Package) -> Result
     let new_package = if has_coroutines { Program::new_package_describing_frames } else { Program::new_package };
     let package = new_package(program, &source.path);
     let unit = Unit::declare(source, &package);
+    for (symbol, function) in &source.foreign.exports {
+        package.export_to_c(symbol, unit.functions[function.index()]);
+    }
     unit.define_variables();
     package.export_types();
     unit.define_functions();

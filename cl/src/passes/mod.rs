@@ -6,6 +6,7 @@ mod coroutines;
 mod defers;
 mod devirtualize;
 mod escape;
+mod foreign;
 mod guard;
 mod idioms;
 mod import;
@@ -21,6 +22,7 @@ mod switches;
 mod unit;
 
 pub(crate) use cfg::Cfg;
+pub use foreign::bind_foreign;
 pub(crate) use registers::Definitions;
 pub use summary::{Summaries, Summary};
 

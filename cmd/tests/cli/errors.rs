@@ -34,7 +34,7 @@ fn other_faults_in_source_have_positions() {
             "main.go:3:12: pattern gone",
         ),
         ("package main\nimport _ \"no/such\"\nfunc main() {}\n", "main.go:2:8: package no/such is not in std"),
-        ("package main\nimport \"C\"\nfunc main() {}\n", "./main.go:2:1: llgo-rs does not support cgo"),
+        ("package main\nimport \"C\"\nfunc main() { C.absent() }\n", "main.go:3:15: could not determine what C.absent"),
     ] {
         assert_contains(&error_of(main), message);
     }

@@ -44,8 +44,12 @@ fn another_go_release_is_refused() {
 #[test]
 fn other_targets_are_refused() {
     let project = Project::new(&[GO_MOD, HELLO]);
-    assert_contains(&exits_with(1, project.command(&["build"]).env("GOARCH", "arm64")), "cannot build for linux/arm64");
-    assert_contains(&exits_with(1, project.command(&["build"]).env("GOOS", "darwin")), "cannot build for darwin/amd64");
+    assert_contains(&exits_with(1, project.command(&["build"]).env("GOARCH", "386")), "cannot build for linux/386");
+    assert_contains(
+        &exits_with(1, project.command(&["build"]).env("GOOS", "windows")),
+        "cannot build for windows/amd64",
+    );
+    assert_contains(&exits_with(1, project.command(&["build"]).env("GOAMD64", "v9")), "GOAMD64");
 }
 
 #[test]

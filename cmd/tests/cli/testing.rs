@@ -200,7 +200,7 @@ fn build_information_names_the_modules_and_settings() {
         project.succeeds(&["run", "-tags=a,b", "."]),
         "go\tgo1.26\npath\texample.com/app\nmod\texample.com/app\t(devel)\t\n\
          dep\texample.com/dep\tv1.2.3\n=>\t./dep\t(devel)\t\n\n\
-         build\t-buildmode=exe\nbuild\t-compiler=llgo-rs\nbuild\t-tags=a,b\nbuild\tCGO_ENABLED=0\n\
+         build\t-buildmode=exe\nbuild\t-compiler=llgo-rs\nbuild\t-tags=a,b\nbuild\tCGO_ENABLED=1\n\
          build\tGOARCH=amd64\nbuild\tGOOS=linux\nbuild\tGOAMD64=v1\n"
     );
 }

@@ -168,6 +168,17 @@ entry_points! {
     /// `(internal/abi.RF_State)`: an iterator broke the rules of range-over-func.
     PanicRangeState = "panicrangestate" (Int) -> () Panics;
 
+    /// `(C function of one pointer, that pointer)`: calls it on the thread's C stack, and returns its result.
+    CallC = "cgocall" (Ptr, Ptr) -> (Int) Any;
+    /// `(func value, entry)`: a C function that goes to `entry` with the func value in the closure register.
+    FunctionForC = "functionForC" (Ptr, Ptr) -> (Ptr) Any;
+    /// Ties the goroutine to its thread for good.
+    KeepThread = "keepThread" () -> () Any;
+    /// `(address of Py_FinalizeEx)`: has it called when `main` returns.
+    FinishPythonAtExit = "finishPythonAtExit" (Ptr) -> () Any;
+    /// `(name, its length)`: a Python module or attribute could not be loaded.
+    PanicPython = "panicPython" (Ptr, Int) -> () Panics;
+
     PrintLock = "printlock" () -> () Any;
     PrintUnlock = "printunlock" () -> () Any;
     PrintBool = "printbool" (Bool) -> () Any;

@@ -4,16 +4,20 @@
 #[cfg(any(test, feature = "write"))]
 extern crate alloc;
 
+#[cfg(feature = "write")]
+pub mod arm64;
 mod entry_points;
 pub mod pctab;
 #[cfg(feature = "write")]
 mod stack_check;
+mod target;
 
 pub use entry_points::{Effect, RuntimeFn, Word};
 #[cfg(feature = "write")]
-pub use stack_check::stack_check;
+pub use stack_check::StackCheck;
+pub use target::{Arch, FLOAT_ARGUMENTS, Os, Target, is_c_symbol};
 
-/// The start of each thread's block. On linux/amd64 the GS base points at it.
+/// The start of each thread's record. See [`Target::thread_slot`].
 #[repr(C)]
 pub struct ThreadHeader {
     /// A function whose frame would reach this address calls `more_stack` first.
@@ -25,6 +29,10 @@ pub struct ThreadHeader {
     pub cursor_bias: usize,
     /// While Go assembly runs, the frame pointer of the thunk that called it.
     pub assembly_thunk_frame: usize,
+    /// The suspended stack on which the thread runs C code.
+    pub c_stack: usize,
+    /// The header's own address. On linux/amd64, where the GS base points at the header, this is the thread's slot.
+    pub this: *const ThreadHeader,
 }
 
 /// The start of each goroutine's record.
@@ -34,26 +42,39 @@ pub struct GoroutineHeader {
     pub defer_frame: *mut DeferFrame,
 }
 
-/// The bytes just before the entry of a function that checks its stack.
+const _: () = assert!(core::mem::offset_of!(ThreadHeader, this) == Target::new(Os::Linux, Arch::Amd64).thread_slot());
+
+/// What a function that checks its stack needs. It lies before the entry, on amd64 by [`AMD64_CALL_BYTES`] more.
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub struct FunctionPrefix {
-    /// What the function takes below its return address.
+pub struct FrameSizes {
+    /// What the function takes below its caller's frame.
     pub frame_bytes: u32,
-    /// Arguments that the caller left above the return address; a multiple of 8.
+    /// Arguments that the caller left on the stack; a multiple of 8.
     pub stack_argument_bytes: u32,
-    /// Calls [`ThreadHeader::more_stack`], which so finds the entry as its return address.
-    pub call_more_stack: [u8; 8],
 }
 
-/// The length of the check at a function's entry on amd64. The ordinary prologue follows it.
-pub const STACK_CHECK_BYTES: usize = 19;
+/// The call of [`ThreadHeader::more_stack`] just before an entry, which is so its return address.
+pub const AMD64_CALL_BYTES: usize = 8;
+
+/// The value of `runtime.programInfo`, which the compiler's last step defines.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct ProgramInfo {
+    /// [`Target::level`].
+    pub level: u8,
+    pub has_c: bool,
+    /// Packages call C by llgo's directives, and so expect its streams to be flushed at exit.
+    pub flushes_c_streams: bool,
+    pub is_library: bool,
+}
 
 /// The largest frame of a function without a check. Such a function calls only `memcpy` and
 /// its kin, and entry points that do not return.
 pub const UNCHECKED_FRAME_BYTES: usize = 256;
 
 /// A size and pointer mask that compiled code allocates inline. The linker gathers all shapes,
-/// without duplicates, between `__start_go_shapes` and `__stop_go_shapes`.
+/// without duplicates, in the section `go_shapes`.
 #[repr(C, align(16))]
 pub struct Shape {
     /// A multiple of 8 up to [`MAX_SHAPE_BYTES`].
@@ -92,7 +113,15 @@ pub struct DeferredCall {
 
 /// Filled by [`RuntimeFn::MarkResume`] with whatever it needs to return a second time.
 #[repr(C)]
-pub struct ResumePoint(pub [usize; 12]);
+pub struct ResumePoint(pub [usize; 21]);
+
+/// What llgo's `sigsetjmp` fills and its `siglongjmp` returns to.
+#[repr(C)]
+pub struct JumpBuffer {
+    pub point: ResumePoint,
+    pub defer_frame: *mut DeferFrame,
+    pub value: usize,
+}
 
 /// What a func value points at. Captured variables follow the code address.
 #[repr(C)]

@@ -38,6 +38,11 @@ func setNewNonDefaultCounter(newCounter func(name string) func()) { newNonDefaul
 
 //go:linkname noteSetenv syscall.runtimeSetenv
 func noteSetenv(name, value string) {
+	tellC("setenv", name, value)
+	noteVariable(name, value)
+}
+
+func noteVariable(name, value string) {
 	if name != "GODEBUG" {
 		return
 	}
@@ -49,29 +54,42 @@ func noteSetenv(name, value string) {
 }
 
 //go:linkname noteUnsetenv syscall.runtimeUnsetenv
-func noteUnsetenv(name string) { noteSetenv(name, "") }
+func noteUnsetenv(name string) {
+	tellC("unsetenv", name, "")
+	noteVariable(name, "")
+}
 
 //go:linkname noteClearenv syscall.runtimeClearenv
-func noteClearenv(map[string]int) { noteUnsetenv("GODEBUG") }
+func noteClearenv(names map[string]int) {
+	for name := range names {
+		noteUnsetenv(name)
+	}
+}
 
 // A godebugFlag is a setting of the runtime's own that is off unless it is 1.
 type godebugFlag string
 
 const panicNil godebugFlag = "panicnil"
 
-// isEnabled counts a use of the old behaviour if it returns true. The last mention of the flag wins.
-func (flag godebugFlag) isEnabled() bool {
-	settings, isEnabled := godebugDefault+","+godebugEnvironment()+",", false
+// value is that of the flag's last mention.
+func (flag godebugFlag) value() (value string) {
+	settings := godebugDefault + "," + godebugEnvironment() + ","
 	prefix := string(flag) + "="
 	for start, end := 0, 0; end < len(settings); end++ {
 		if settings[end] != ',' {
 			continue
 		}
 		if setting := settings[start:end]; len(setting) >= len(prefix) && setting[:len(prefix)] == prefix {
-			isEnabled = setting[len(prefix):] == "1"
+			value = setting[len(prefix):]
 		}
 		start = end + 1
 	}
+	return value
+}
+
+// isEnabled counts a use of the old behaviour if it returns true.
+func (flag godebugFlag) isEnabled() bool {
+	isEnabled := flag.value() == "1"
 	if isEnabled && newNonDefaultCounter != nil {
 		newNonDefaultCounter(string(flag))()
 	}

@@ -6,7 +6,6 @@
 package runtime
 
 import (
-	"internal/abi"
 	"internal/cpu"
 	"internal/goarch"
 	"internal/goos"
@@ -33,6 +32,7 @@ var defaultGOROOT, buildVersion, modinfo string
 
 func init() {
 	detectProcessor()
+	describeProcessor()
 	cpu.Initialize(godebugDefault + "," + godebugEnvironment())
 	maps.SetNilAssignError(plainError("assignment to entry in nil map"))
 	exithook.Gosched, exithook.Goid, exithook.Throw = Gosched, goroutineID, throw
@@ -74,9 +74,6 @@ func GOROOT() string {
 	return defaultGOROOT
 }
 
-// NumCgoCall returns the number of calls that the program has made to C.
-func NumCgoCall() int64 { return 0 }
-
 //go:linkname moduleInfo runtime/debug.modinfo
 func moduleInfo() string { return modinfo }
 
@@ -116,27 +113,4 @@ func allocateUninitialized(length int) (data *byte, capacity int)
 //go:linkname makeNoZero internal/bytealg.MakeNoZero
 func makeNoZero(length int) []byte {
 	return unsafe.Slice(allocateUninitialized(length))[:length]
-}
-
-// A Pinner keeps Go objects alive and in place. Objects never move, so it only holds them.
-type Pinner struct {
-	pinned []any
-}
-
-// Pin holds the object that pointer points into until Unpin is called.
-func (p *Pinner) Pin(pointer any) {
-	t := abi.TypeOf(pointer)
-	if t == nil {
-		panic(errorString("runtime.Pinner: argument is nil"))
-	}
-	if kind := t.Kind(); kind != abi.Pointer && kind != abi.UnsafePointer {
-		panic(errorString("runtime.Pinner: argument is not a pointer: " + typeString(t)))
-	}
-	p.pinned = append(p.pinned, pointer)
-}
-
-// Unpin lets go of all the Pinner's objects.
-func (p *Pinner) Unpin() {
-	clear(p.pinned)
-	p.pinned = p.pinned[:0]
 }

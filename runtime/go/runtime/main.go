@@ -12,6 +12,8 @@ var (
 )
 
 func finishInitializing()
+func isLibrary() bool
+func finishPython()
 
 //go:linkname exitProgram syscall.Exit
 func exitProgram(status int)
@@ -24,8 +26,12 @@ func main() {
 		initialize()
 	}
 	finishInitializing()
+	if isLibrary() {
+		return
+	}
 	clearDeadFrames()
 	mainFunction()
 	afterMain()
+	finishPython()
 	exitProgram(0)
 }

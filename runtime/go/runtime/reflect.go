@@ -9,13 +9,13 @@ import (
 	"unsafe"
 )
 
-func imageStart() unsafe.Pointer
+func imageAnchor() unsafe.Pointer
 func sortedTypeOffsets() (*int32, int)
 func growZeroed(element *abi.Type, old unsafe.Pointer, oldCapacity, newLength int) (unsafe.Pointer, int)
 
 //go:linkname reflectTypeLinks reflect.typelinks
 func reflectTypeLinks() (sections []unsafe.Pointer, offsets [][]int32) {
-	return []unsafe.Pointer{imageStart()}, [][]int32{unsafe.Slice(sortedTypeOffsets())}
+	return []unsafe.Pointer{imageAnchor()}, [][]int32{unsafe.Slice(sortedTypeOffsets())}
 }
 
 //go:linkname reflectGrowSlice reflect.growslice

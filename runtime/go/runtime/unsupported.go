@@ -45,24 +45,11 @@ func traceLog(id uint64, category, message string) {}
 //go:linkname coverageCounters internal/coverage/cfile.getCovCounterList
 func coverageCounters() []struct{} { return nil }
 
-// SetCgoTraceback panics: programs cannot contain C code.
-func SetCgoTraceback(version int, traceback, context, symbolizer unsafe.Pointer) {
-	panic(unsupported("runtime.SetCgoTraceback"))
-}
-
-//go:linkname callC syscall.cgocaller
-func callC(unsafe.Pointer, ...uintptr) uintptr { panic(unsupported("cgo")) }
+// SetCgoTraceback does nothing: tracebacks leave out the frames of C.
+func SetCgoTraceback(version int, traceback, context, symbolizer unsafe.Pointer) {}
 
 //go:linkname writeHeapDump runtime/debug.WriteHeapDump
 func writeHeapDump(uintptr) { panic(unsupported("debug.WriteHeapDump")) }
 
 //go:linkname registerBoringCache crypto/internal/boring/bcache.registerCache
 func registerBoringCache(unsafe.Pointer) { panic(unsupported("BoringCrypto")) }
-
-// Package crypto/subtle calls these two only on arm64.
-
-//go:linkname enableDataIndependentTiming crypto/subtle.setDITEnabled
-func enableDataIndependentTiming() bool { panic(unsupported("data-independent timing")) }
-
-//go:linkname disableDataIndependentTiming crypto/subtle.setDITDisabled
-func disableDataIndependentTiming() { panic(unsupported("data-independent timing")) }

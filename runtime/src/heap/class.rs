@@ -85,7 +85,7 @@ impl Class {
 
 #[inline]
 pub fn shapes() -> &'static [Shape] {
-    crate::image::section!(__start_go_shapes..__stop_go_shapes, Shape)
+    crate::image::section!("shapes", Shape)
 }
 
 fn classes_for(shapes: &[Shape]) -> Box<[Class]> {

@@ -108,7 +108,7 @@ extern "C" fn has_pending_cleanups() -> bool {
 
 /// The address of the heap object that holds `address`, or zero.
 #[unsafe(export_name = "runtime.objectStart")]
-extern "C" fn object_start(address: usize) -> usize {
+pub extern "C" fn object_start(address: usize) -> usize {
     match SPACE.find(address) {
         Some(object) if object.span.kind == Kind::Headed => object.start + HEADER_BYTES,
         Some(object) if object.span.kind != Kind::Stack => object.start,

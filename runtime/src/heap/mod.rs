@@ -45,10 +45,13 @@ pub use backing::advise_table;
 pub use class::STACK_SLOT_BYTES;
 pub use collect::tend_idle_heap;
 pub use cursors::Cursors;
+pub use finalize::object_start;
+pub use inspect::for_each_pointer_word;
 pub use layout::Layout;
 pub use refill::{Local, allocate_stack};
 pub use roots::add_root;
 pub use size_class::rounded_size;
+pub use space::contains;
 
 /// The largest size that `make` accepts, as in gc.
 pub const MAX_ALLOCATION_BYTES: usize = 1 << 48;

@@ -40,19 +40,24 @@ static PROFILE: Lock<Profile> =
     Lock::new(Profile { records: Vec::new(), indices: BTreeMap::new(), objects: Vec::new(), counted: 0 });
 
 /// Only the reader refers to this, so the linker keeps it in just the programs that can read the profile.
-#[unsafe(link_section = ".data.heap_profile")]
+#[cfg_attr(target_os = "linux", unsafe(link_section = ".data.heap_profile"))]
+#[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__heap_profile"))]
 static mut READER_IS_LINKED: u8 = 1;
 
 unsafe extern "C" {
     #[link_name = "runtime.MemProfileRate"]
     safe static RATE: AtomicIsize;
-    static __heap_profile_start: u8;
-    static __heap_profile_end: u8;
+    #[cfg_attr(target_os = "linux", link_name = "go:heap_profile.start")]
+    #[cfg_attr(target_os = "macos", link_name = "\x01section$start$__DATA$__heap_profile")]
+    static MARK_START: u8;
+    #[cfg_attr(target_os = "linux", link_name = "go:heap_profile.end")]
+    #[cfg_attr(target_os = "macos", link_name = "\x01section$end$__DATA$__heap_profile")]
+    static MARK_END: u8;
 }
 
 #[inline]
 pub fn is_on() -> bool {
-    (&raw const __heap_profile_start).addr() < (&raw const __heap_profile_end).addr() && RATE.load(Relaxed) > 0
+    (&raw const MARK_START).addr() < (&raw const MARK_END).addr() && RATE.load(Relaxed) > 0
 }
 
 /// How many objects of this size go by before one is sampled.

@@ -47,7 +47,7 @@ fn grow(pages: &mut Pages, count: usize) -> Option<()> {
     let needed = (count - pages.free_at_top()).checked_mul(PAGE_BYTES)?;
     let bytes = needed.checked_next_multiple_of(GROWTH_BYTES)?.min(SPACE.reserved_bytes - committed);
     // SAFETY: the range is the next part of the heap's reservation.
-    (bytes >= needed && unsafe { os::memory::commit(SPACE.base + committed, bytes) }).then(|| {
+    (bytes >= needed && unsafe { SPACE.commit(committed..committed + bytes) }).then(|| {
         // SAFETY: as above.
         unsafe { backing::choose_pages(SPACE.base + committed..SPACE.base + committed + bytes) };
         COMMITTED_BYTES.store(committed + bytes, Relaxed);
@@ -105,6 +105,12 @@ fn sample_run(cursor: &Cursor, start: usize, slot_bytes: usize, slots: usize) ->
     1 + profile::draw_gap(slot_bytes).min(slots - 1)
 }
 
+/// A goroutine that gets a new object by a race must not see what the memory held before.
+#[inline]
+fn publish_zeros() {
+    core::sync::atomic::fence(core::sync::atomic::Ordering::Release);
+}
+
 /// Points the cursor at these slots, less the first, whose address it returns.
 #[inline]
 fn start_run(cursor: &Cursor, class: &Class, first_page: usize, slots: Range<usize>, is_dirty: bool) -> usize {
@@ -126,6 +132,7 @@ fn start_run(cursor: &Cursor, class: &Class, first_page: usize, slots: Range<usi
         // SAFETY: the slots are free, and only this cursor has their span.
         unsafe { (start as *mut u8).write_bytes(0, bytes) };
     }
+    publish_zeros();
     start
 }
 
@@ -190,6 +197,7 @@ pub fn allocate_large(bytes: usize, kind: Kind, pointers: u64, zeroed: bool) -> 
         unsafe {
             if zeroed {
                 object.write_bytes(0, bytes.min(run.dirty_pages * PAGE_BYTES));
+                publish_zeros();
             }
             if kind != Kind::Stack {
                 let local = local();

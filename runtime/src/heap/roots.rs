@@ -3,18 +3,11 @@
 use super::cursors::Cursors;
 use super::mark::{Marker, PIECE_BYTES, Task};
 use crate::sched::{self, Status};
-use crate::{lock::Lock, stack, time};
+use crate::{image, lock::Lock, stack, time};
 use alloc::vec::Vec;
 use core::ops::Range;
 
 static EXTRA: Lock<Vec<Range<usize>>> = Lock::new(Vec::new());
-
-unsafe extern "C" {
-    static __go_data_start: u8;
-    static __go_data_end: u8;
-    static __go_bss_start: u8;
-    static __go_bss_end: u8;
-}
 
 /// Has the collector treat each word of a static or leaked range as a possible pointer.
 pub fn add_root(start: *const u8, bytes: usize) {
@@ -23,10 +16,8 @@ pub fn add_root(start: *const u8, bytes: usize) {
 
 /// Gives the marker every root but those of finalizers and their kin.
 pub fn add_all(marker: &mut Marker) {
-    let variables = [
-        &raw const __go_data_start as usize..&raw const __go_data_end as usize,
-        &raw const __go_bss_start as usize..&raw const __go_bss_end as usize,
-    ];
+    let variables = [image::section!("data", u8), image::section!("bss", u8)]
+        .map(|bytes| bytes.as_ptr_range().start as usize..bytes.as_ptr_range().end as usize);
     for range in variables.iter().chain(EXTRA.lock().iter()) {
         let pieces = range.clone().step_by(PIECE_BYTES).map(|start| start..range.end.min(start + PIECE_BYTES));
         marker.tasks.extend(pieces.map(Task::words));

@@ -1,7 +1,8 @@
 //! The heap's addresses, and the tables that lead from any address to its object.
 
 use super::size_class::PAGE_BYTES;
-use crate::{fatal::fatal, late::Late, os};
+use crate::os::{self, memory::HUGE_PAGE_BYTES};
+use crate::{fatal::fatal, late::Late};
 use core::ops::Range;
 use core::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -112,6 +113,8 @@ pub struct Object {
 pub struct Space {
     pub base: usize,
     pub reserved_bytes: usize,
+    /// Otherwise the addresses are only likely to stay free, and are mapped as they are needed.
+    is_reserved: bool,
     spans: *mut Span,
     occupancies: *const Occupancy,
     /// For [`super::marks`].
@@ -129,28 +132,73 @@ pub fn table_bytes(bytes: usize) -> usize {
     bytes / PAGE_BYTES * (size_of::<Occupancy>() + size_of::<Span>() + size_of::<u32>())
 }
 
-fn reserve(bytes: usize) -> Option<Space> {
-    let tables = os::memory::map_sparse(table_bytes(bytes))?;
-    let Some(start) = os::memory::reserve(PREFERRED_BASE, bytes + os::memory::HUGE_PAGE_BYTES) else {
-        // SAFETY: the mapping is ours and unused.
-        unsafe { os::memory::unmap(tables, table_bytes(bytes)) };
-        return None;
-    };
-    let base = start.next_multiple_of(os::memory::HUGE_PAGE_BYTES);
-    let spans = (tables + bytes / PAGE_BYTES * size_of::<Occupancy>()) as *mut Span;
-    let first_mark_units = spans.wrapping_add(bytes / PAGE_BYTES).cast();
-    Some(Space { base, reserved_bytes: bytes, spans, occupancies: tables as *const Occupancy, first_mark_units })
+impl Space {
+    /// A heap of up to `bytes` at `base`, with its tables just below.
+    fn at(base: usize, bytes: usize, is_reserved: bool) -> Self {
+        let [occupancies, spans, first_mark_units] = Self::tables(base, bytes).map(|(start, _)| start);
+        let (spans, occupancies) = (spans as *mut Span, occupancies as *const Occupancy);
+        Self { base, reserved_bytes: bytes, is_reserved, spans, occupancies, first_mark_units: first_mark_units as _ }
+    }
+
+    /// The address of each table, and the size of its entries.
+    fn tables(mut end: usize, bytes: usize) -> [(usize, usize); 3] {
+        [size_of::<Occupancy>(), size_of::<Span>(), size_of::<u32>()].map(|entry_bytes| {
+            end -= (bytes / PAGE_BYTES * entry_bytes).next_multiple_of(HUGE_PAGE_BYTES);
+            (end, entry_bytes)
+        })
+    }
+
+    fn reserve(bytes: usize) -> Option<Self> {
+        let below = table_bytes(bytes) + 4 * HUGE_PAGE_BYTES;
+        let start = os::memory::reserve(below + bytes)?;
+        Some(Self::at((start + below) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, bytes, true))
+    }
+
+    /// Makes these offsets of the heap usable, with their parts of the tables. They must follow all earlier ones.
+    pub unsafe fn commit(&self, offsets: Range<usize>) -> bool {
+        let parts = Self::tables(self.base, self.reserved_bytes).into_iter().chain([(self.base, PAGE_BYTES)]);
+        let ranges = parts.map(|(start, entry_bytes)| {
+            let address =
+                |offset: usize| start + (offset / PAGE_BYTES * entry_bytes).next_multiple_of(os::memory::PAGE_BYTES);
+            address(offsets.start)..address(offsets.end)
+        });
+        let commit = |range: &Range<usize>| match () {
+            () if range.is_empty() => true,
+            // SAFETY: the range is part of our reservation.
+            () if self.is_reserved => unsafe { os::memory::commit(range.start, range.len()) },
+            () => os::memory::map_at(range.start, range.len()),
+        };
+        let done = ranges.clone().take_while(commit).count();
+        let is_whole = done == ranges.clone().count();
+        for range in ranges.take(done).filter(|range| !is_whole && !self.is_reserved && !range.is_empty()) {
+            // SAFETY: the mapping is new. A later try must find its addresses free.
+            unsafe { os::memory::unmap(range.start, range.len()) };
+        }
+        is_whole
+    }
 }
 
+/// Systems hand out addresses far from [`PREFERRED_BASE`], so a heap there reserves nothing. That keeps it clear
+/// of limits on address space, and of emulators that keep a record for each page.
 pub unsafe fn init() {
-    // Under a limit on address space, a quarter is left for threads, tables and the program's own mappings.
-    // Under one on writable memory, tables for a larger heap than it allows would use it up.
-    let most = MAX_BYTES.min(os::memory::address_space_limit() / 4 * 3).min(os::memory::writable_limit());
-    let space = core::iter::successors(Some(most), |bytes| Some(bytes / 2))
-        .take_while(|&bytes| bytes >= MIN_BYTES)
-        .find_map(|bytes| reserve(bytes / os::memory::HUGE_PAGE_BYTES * os::memory::HUGE_PAGE_BYTES));
+    let probe = PREFERRED_BASE - os::memory::PAGE_BYTES + MAX_BYTES / 4;
+    let space = if os::memory::map_at(probe, os::memory::PAGE_BYTES) {
+        // SAFETY: the mapping is ours and unused.
+        unsafe { os::memory::unmap(probe, os::memory::PAGE_BYTES) };
+        Some(Space::at(PREFERRED_BASE, MAX_BYTES, false))
+    } else {
+        core::iter::successors(Some(MAX_BYTES), |bytes| Some(bytes / 2))
+            .take_while(|&bytes| bytes >= MIN_BYTES)
+            .find_map(Space::reserve)
+    };
     // SAFETY: this is start-up.
     unsafe { SPACE.set(space.unwrap_or_else(|| fatal("runtime: cannot reserve address space for the heap"))) };
+}
+
+/// Whether an address is in a part of the heap that has ever been used.
+#[inline]
+pub fn contains(address: usize) -> bool {
+    address.wrapping_sub(SPACE.base) < COMMITTED_BYTES.load(Relaxed)
 }
 
 impl Space {
@@ -164,10 +212,10 @@ impl Space {
         (address - self.base) / PAGE_BYTES
     }
 
-    /// `page` must be within the reservation, here and below.
+    /// `page` must be committed, here and below.
     #[inline(always)]
     pub unsafe fn span(&self, page: usize) -> &'static Span {
-        // SAFETY: the table covers the reservation, and zeros are a free page.
+        // SAFETY: the table covers what is committed, and zeros are a free page.
         unsafe { &*self.spans.add(page) }
     }
 
@@ -180,7 +228,7 @@ impl Space {
     /// The caller must own the pages.
     #[inline]
     pub unsafe fn describe(&self, pages: Range<usize>, span: Span) {
-        // SAFETY: the table covers the reservation, and only the pages' owner uses these entries.
+        // SAFETY: the table covers what is committed, and only the pages' owner uses these entries.
         pages.for_each(|page| unsafe { self.spans.add(page).write(span) });
     }
 

@@ -3,7 +3,7 @@
 use super::table::MapType;
 use crate::go::{Any, GoString};
 use crate::types::{Kind, Type, itab::Itab};
-use crate::{arch, hash, values};
+use crate::{arch, bytes, hash, values};
 
 /// In each method, the map's keys must be of this kind, and `slot` must be the address of one.
 pub trait Key: Copy {
@@ -94,7 +94,7 @@ impl Small for GoString {
     unsafe fn equals(self, other: Self) -> bool {
         // SAFETY: both strings are alive and of this length.
         self.len == other.len
-            && (self.data == other.data || unsafe { arch::bytes::mismatch(self.data, other.data, self.len) }.is_none())
+            && (self.data == other.data || unsafe { bytes::mismatch(self.data, other.data, self.len) }.is_none())
     }
 }
 
@@ -118,7 +118,7 @@ impl Key for Bytes {
     #[inline(always)]
     unsafe fn is_at(self, type_: &MapType, slot: *const u8) -> bool {
         // SAFETY: both keys have that size.
-        unsafe { arch::bytes::mismatch(self.0, slot, type_.key.size) }.is_none()
+        unsafe { bytes::mismatch(self.0, slot, type_.key.size) }.is_none()
     }
 
     #[inline(always)]

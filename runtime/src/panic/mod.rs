@@ -53,6 +53,8 @@ struct Panic {
     is_goexit: Cell<bool>,
     overtook_goexit: Cell<bool>,
     is_recovered: Cell<bool>,
+    /// Whether it has passed frames of C.
+    has_left_c: Cell<bool>,
     /// Whether the earlier panic has the very same value.
     is_repeat: bool,
 }
@@ -126,6 +128,7 @@ impl Panic {
             is_goexit: Cell::new(is_goexit),
             overtook_goexit: Cell::new(false),
             is_recovered: Cell::new(false),
+            has_left_c: Cell::new(false),
             is_repeat: innermost(goroutine).is_some_and(repeats),
         }
     }
@@ -166,6 +169,9 @@ impl Panic {
 
     /// Goes on in the function that owns `frame`, or else returns to carry on an overtaken `Goexit`.
     unsafe fn end(&self, goroutine: &Goroutine, frame: *mut DeferFrame) {
+        if self.has_left_c.get() {
+            report::warn_of_abandoned_c();
+        }
         if self.overtook_goexit.get() {
             self.is_goexit.set(true);
             self.is_recovered.set(false);
@@ -213,6 +219,11 @@ extern "C" fn recover() -> Any {
 #[unsafe(export_name = "runtime.forgetGoexit")]
 extern "C" fn forget_goexit() {
     innermost(sched::current()).into_iter().for_each(|panic| panic.overtook_goexit.set(false));
+}
+
+/// For a deferred call at the edge of a callback. Returns whether a `Goexit` is running it, and no panic.
+pub fn note_leaving_c() -> bool {
+    innermost(sched::current()).inspect(|panic| panic.has_left_c.set(true)).is_some_and(|panic| panic.is_goexit.get())
 }
 
 /// Whether the caller of `recover` is the deferred function itself, wrappers aside.

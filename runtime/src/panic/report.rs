@@ -120,3 +120,12 @@ unsafe fn print_basic(output: &mut dyn Output, type_: &Type, data: *const u8) {
         }
     }
 }
+
+/// The program goes on, as under gc. But the C code may have held a lock or memory, so the user is told once.
+#[cold]
+pub(super) fn warn_of_abandoned_c() {
+    static HAS_WARNED: core::sync::atomic::AtomicBool = core::sync::atomic::AtomicBool::new(false);
+    if !HAS_WARNED.swap(true, core::sync::atomic::Ordering::Relaxed) {
+        crate::os::write_stderr(b"runtime: a recovered panic has abandoned C code that called Go\n");
+    }
+}

@@ -6,12 +6,19 @@
 
 mod plan;
 
-use crate::arch::dynamic_call::{self, Registers};
+use crate::arch::{Registers, dynamic_call};
 use crate::stack::on_system_stack;
 use crate::types::{Type, read_integer};
 use alloc::boxed::Box;
 use llgo_abi::Closure;
 use plan::{Form, Part, Place, Plan};
+
+unsafe extern "C" {
+    #[link_name = "reflect.bridgeMakeFunc"]
+    pub fn bridge_make_func(function: *const Closure, registers: *mut Registers);
+    #[link_name = "reflect.bridgeMethodValue"]
+    pub fn bridge_method_value(function: *const Closure, registers: *mut Registers);
+}
 
 /// A call from `reflect` to a func value.
 #[repr(C)]
@@ -66,8 +73,14 @@ extern "C" fn new_plan(function: &Type, has_receiver: bool) -> &'static Plan {
 
 #[unsafe(export_name = "reflect.callWithPlan")]
 unsafe extern "C" fn call(plan: &'static Plan, function: *const Closure, frame: *mut u8) {
-    // SAFETY: `reflect` has filled a frame for the function's signature.
-    unsafe { dynamic_call::call(&Call { function, plan, frame }, plan.stack_bytes) }
+    let caller = match plan.stack_bytes {
+        ..=128 => dynamic_call::call::<128>,
+        129..=4096 => dynamic_call::call::<4096>,
+        // Enough for the 65,535 parameters that a func type can have, of eight scalars each.
+        _ => dynamic_call::call::<{ 4 << 20 }>,
+    };
+    // SAFETY: `reflect` has filled a frame for the function's signature, and the caller has room for it.
+    unsafe { caller(&Call { function, plan, frame }) }
 }
 
 pub unsafe extern "C" fn load_arguments(call: &Call, registers: &mut Registers) {

@@ -3,11 +3,11 @@
 //! `reflect` is built for a machine without argument registers, so it lays out a *frame*: the
 //! arguments like the fields of a struct, and from the next whole word the results likewise.
 
-use crate::arch::dynamic_call::{FLOAT_ARGUMENTS, INTEGER_ARGUMENTS};
+use crate::arch::INTEGER_ARGUMENTS;
 use crate::types::{Kind, Type};
 use alloc::vec::Vec;
 use core::ops::Range;
-use llgo_abi::{MAX_VALUE_SCALARS, RESULT_REGISTERS};
+use llgo_abi::{FLOAT_ARGUMENTS, MAX_VALUE_SCALARS, RESULT_REGISTERS};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {

@@ -42,6 +42,8 @@ pub struct Goroutine {
     pub is_system: Cell<bool>,
     /// Set by `debug.SetPanicOnFault`.
     pub panics_on_fault: Cell<bool>,
+    /// Set during a call of a C function that `#cgo nocallback` names.
+    pub forbids_callbacks: Cell<bool>,
     /// Whether its bubble has stopped counting it as active, and is to start again when it is readied.
     pub(super) is_durably_blocked: Cell<bool>,
     pub(crate) bubble: Cell<Option<&'static Bubble>>,
@@ -54,8 +56,8 @@ pub struct Goroutine {
     pub(super) entry_pc: Cell<usize>,
     /// The coroutine that it was made for, or null.
     pub(super) coroutine: Cell<*const super::coroutine::Coroutine>,
-    /// The thread of its latest system call.
-    pub(super) syscall_thread: Cell<Option<&'static Thread>>,
+    /// The thread of its latest system call. None for a call of C, which leaves a `context`.
+    pub(crate) syscall_thread: Cell<Option<&'static Thread>>,
     pub id: Cell<u64>,
     pub parent_id: Cell<u64>,
     /// The return address of the `go` statement's call, or zero if the runtime started it.
@@ -78,6 +80,7 @@ impl Default for Goroutine {
             status: AtomicU8::new(Status::Dead as u8),
             is_system: Cell::new(false),
             panics_on_fault: Cell::new(false),
+            forbids_callbacks: Cell::new(false),
             is_durably_blocked: Cell::new(false),
             bubble: Cell::new(None),
             panic: Cell::new(null_mut()),

@@ -100,6 +100,8 @@ fn put_processor(mut shared: Guard<Shared>, processor: &'static Processor) {
     IDLE.store(shared.processors.len(), SeqCst);
     let is_stuck = busy_processors() == 0 && shared.blocked == 0 && !is_stopping() && !awaits_events();
     drop(shared);
+    // A thread of C's may call Go at any time.
+    let is_stuck = is_stuck && !crate::image::PROGRAM.has_c;
     if is_stuck && spawn::goroutine_count() == 0 {
         fatal("no goroutines (main called runtime.Goexit) - deadlock!");
     } else if is_stuck {
@@ -282,14 +284,17 @@ pub(super) fn hand_off(processor: &'static Processor) {
 
 /// Takes a processor away if its thread is in a system call.
 pub(super) fn retake(processor: &'static Processor) {
-    if processor.in_syscall.load(Relaxed).is_null() {
-        return;
-    }
-    let mut shared = SHARED.lock();
-    if !processor.in_syscall.swap(null_mut(), Acquire).is_null() {
-        shared.blocked += 1;
-        processor.thread.store(null_mut(), Relaxed);
-        drop(shared);
+    let Some(thread) = processor.holder() else { return };
+    // The thread may have changed processors since.
+    let take = || {
+        let is_holder = processor.holder().is_some_and(|holder| core::ptr::eq(holder, thread));
+        if is_holder {
+            SHARED.lock().blocked += 1;
+            processor.thread.store(null_mut(), Relaxed);
+        }
+        is_holder
+    };
+    if thread.excursion.claim(take) {
         hand_off(processor);
     }
 }

@@ -19,11 +19,13 @@
 pub(crate) mod bubble;
 mod coroutine;
 mod dispatch;
+pub(crate) mod excursion;
 mod goroutine;
 pub(crate) mod idle;
+mod lifetime;
 pub(crate) mod monitor;
 mod parker;
-mod pinning;
+pub(crate) mod pinning;
 pub(crate) mod preempt;
 pub(crate) mod processor;
 pub(crate) mod registry;
@@ -72,5 +74,6 @@ pub fn ready(goroutine: &'static Goroutine) {
 pub fn exit_program(status: i32) -> ! {
     crate::crash::yield_to_report();
     crate::heap::stress::report_at_exit();
+    crate::foreign::flush_streams();
     crate::os::exit(status)
 }

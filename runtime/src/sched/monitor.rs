@@ -77,8 +77,9 @@ impl Watch {
     /// Returns whether a system call is holding up goroutines.
     fn look(&mut self, processor: &'static Processor, now: i64) -> bool {
         let slice_age = self.slice.age(processor.slices.get(), now);
-        let syscall_age = self.syscall.age(processor.syscalls.get(), now);
-        if !processor.in_syscall.load(Relaxed).is_null() && syscall_age > 0 {
+        let excursions = processor.syscalls.get().wrapping_add(processor.c_calls.load(Relaxed) as u32);
+        let syscall_age = self.syscall.age(excursions, now);
+        if processor.holder().is_some_and(|thread| thread.excursion.is_on()) && syscall_age > 0 {
             let others_can_help = idle::busy_processors() < processor::count() || idle::searching_processors() > 0;
             let is_in_the_way = processor.has_work() || !others_can_help;
             if is_in_the_way || syscall_age >= SLICE_NANOS {

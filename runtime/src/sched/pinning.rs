@@ -10,10 +10,32 @@ pub(super) fn lock(thread: &'static Thread, goroutine: &'static Goroutine) {
     goroutine.locked_thread.set(Some(thread));
 }
 
+/// Ties the two on the runtime's own behalf, until as many calls of [`let_go`].
+#[inline]
+pub fn hold(thread: &'static Thread, goroutine: &'static Goroutine) {
+    thread.runtime_locks.update(|locks| locks + 1);
+    lock(thread, goroutine);
+}
+
+#[inline]
+pub fn let_go(thread: &Thread) {
+    thread.runtime_locks.update(|locks| locks - 1);
+    unlock_if_free(thread);
+}
+
 fn unlock_if_free(thread: &Thread) {
-    if thread.program_locks.get() == 0 && !thread.is_initializing.get() {
+    if thread.program_locks.get() == 0 && thread.runtime_locks.get() == 0 {
         thread.locked_goroutine.set(None);
         current().locked_thread.set(None);
+    }
+}
+
+/// Keeps the running goroutine on its thread for good.
+#[unsafe(export_name = "runtime.keepThread")]
+extern "C" fn keep_thread() {
+    let thread = thread::current();
+    if !thread.is_kept.replace(true) {
+        hold(thread, current());
     }
 }
 
@@ -35,9 +57,8 @@ extern "C" fn unlock_thread() {
 
 #[unsafe(export_name = "runtime.finishInitializing")]
 extern "C" fn finish_initializing() {
-    let thread = thread::current();
-    thread.is_initializing.set(false);
-    unlock_if_free(thread);
+    let_go(thread::current());
+    crate::foreign::admit_threads();
 }
 
 // A pin keeps the running goroutine on its processor, whose id it returns, and keeps the collector from running.

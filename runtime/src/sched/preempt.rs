@@ -9,15 +9,17 @@ use super::processor::Processor;
 use super::{idle, switch, thread};
 use crate::heap::Cursors;
 use crate::{os, stack};
-use core::sync::atomic::Ordering::*;
+use core::sync::atomic::{AtomicBool, Ordering::*};
+
+/// Set during an exec, which on Darwin fails if a signal is on its way.
+pub static SIGNALS_ARE_HELD: AtomicBool = AtomicBool::new(false);
 
 /// Asks the goroutine that is running on `processor`, if any, to yield.
 pub(super) fn request(processor: &Processor, with_signal: bool) {
-    // SAFETY: thread records are never freed.
-    let Some(thread) = (unsafe { processor.thread.load(Acquire).as_ref() }) else { return };
+    let Some(thread) = processor.holder() else { return };
     processor.must_yield.store(true, SeqCst);
     thread.stack_limit().store(stack::POISON, Release);
-    if with_signal && processor.in_syscall.load(Relaxed).is_null() {
+    if with_signal && !thread.excursion.is_on() && !SIGNALS_ARE_HELD.load(Relaxed) {
         os::signal::send(thread.id.load(Relaxed), os::signal::PREEMPT);
     }
 }

@@ -29,9 +29,8 @@ pub struct Processor {
     pub id: usize,
     /// The holder, or null.
     pub thread: AtomicPtr<Thread>,
-    /// The holder while it is in a system call. Whoever swaps this for null has the processor.
-    pub in_syscall: AtomicPtr<Thread>,
     pub syscalls: Counter,
+    pub c_calls: AtomicUsize,
     /// The value of `switches` when the global queue last had its turn.
     pub global_turn: Cell<u32>,
     /// The next goroutine id to give out, from a batch.
@@ -128,8 +127,8 @@ impl Processor {
             queue: RunQueue::default(),
             id,
             thread: AtomicPtr::default(),
-            in_syscall: AtomicPtr::default(),
             syscalls: Counter::default(),
+            c_calls: AtomicUsize::new(0),
             global_turn: Cell::new(0),
             next_id: Cell::new(0),
             goroutine_balance: AtomicIsize::new(0),
@@ -140,6 +139,11 @@ impl Processor {
             segments: UnsafeCell::default(),
             heap: UnsafeCell::default(),
         }
+    }
+
+    pub fn holder(&self) -> Option<&'static Thread> {
+        // SAFETY: thread records are never freed.
+        unsafe { self.thread.load(Acquire).as_ref() }
     }
 
     /// The goroutines in the queue, not counting the next one.

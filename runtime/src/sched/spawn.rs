@@ -65,20 +65,31 @@ pub fn start_main(main: unsafe extern "C" fn()) {
     stack::attach_main(goroutine);
     goroutine.set_status(Status::Runnable);
     let thread = thread::current();
-    thread.is_initializing.set(true);
-    pinning::lock(thread, goroutine);
+    pinning::hold(thread, goroutine);
     thread.handover.set(Some(Handover::Run(goroutine)));
 }
 
 /// Starts a goroutine for the runtime's own ends, from any thread.
 pub fn start_system(function: extern "C" fn()) {
+    idle::inject(create_system(function).into(), 0);
+}
+
+/// The same for one that only the calling thread will run, once that is in the scheduler's loop.
+pub fn start_for_this_thread(function: extern "C" fn()) {
+    let (thread, goroutine) = (thread::current(), create_system(function));
+    pinning::hold(thread, goroutine);
+    thread.handover.set(Some(Handover::Run(goroutine)));
+    idle::inject(goroutine.into(), 0);
+}
+
+fn create_system(function: extern "C" fn()) -> &'static Goroutine {
     monitor::ensure_started();
     let goroutine = registry::obtain(None);
     goroutine.id.set(new_id_batch());
     goroutine.entry_pc.set(function as usize);
     goroutine.is_system.set(true);
     goroutine.set_status(Status::Runnable);
-    idle::inject(goroutine.into(), 0);
+    goroutine
 }
 
 /// The bottom frame of every goroutine.

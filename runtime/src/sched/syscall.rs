@@ -1,13 +1,13 @@
 //! System calls that may block.
 //!
-//! A thread keeps its processor through a call, so a quick one costs one atomic operation. The monitor
-//! takes the processor away from a slow one, and so does a stop of the world from any.
+//! A thread keeps its processor through a call. The monitor takes the processor away from
+//! a slow one, and so does a stop of the world from any.
 
-use super::goroutine::{Status, current};
-use super::thread::{self, Handover};
+use super::excursion::Place;
+use super::goroutine::{Goroutine, Status, current};
+use super::thread::{self, Handover, Thread};
 use super::{preempt, switch};
 use crate::{arch, stack};
-use core::ptr::{from_ref, null_mut};
 use core::sync::atomic::Ordering::*;
 
 /// The library's few frames between the halves of a call must fit the reserve: growing needs a processor.
@@ -29,21 +29,38 @@ pub(crate) extern "C" fn entered() {
     goroutine.syscall_thread.set(Some(thread));
     goroutine.set_status(Status::Syscall);
     processor.syscalls.tick();
-    processor.in_syscall.store(from_ref(thread).cast_mut(), Release);
+    thread.excursion.begin(Place::Kernel);
 }
 
 #[unsafe(export_name = "runtime.exitsyscall")]
 extern "C" fn exit_syscall() {
-    let (thread, processor, goroutine) = (thread::current(), thread::processor(), current());
-    if processor.in_syscall.compare_exchange(from_ref(thread).cast_mut(), null_mut(), Acquire, Relaxed).is_ok() {
-        goroutine.set_status(Status::Running);
-        leave_reserve();
-        return preempt::yield_if_asked();
-    }
-    // The collector may be scanning the goroutine, so nothing in its record changes until it is suspended.
+    let thread = thread::current();
+    // The frames up to here fit the reserve, and so do those of the runtime.
     thread.runs_in_reserve.set(false);
-    thread.forget_processor();
-    switch::to_scheduler(goroutine, Some(Handover::LostProcessor(goroutine)));
+    come_back(thread, current());
+    stack::restore_limit();
+    preempt::yield_if_asked();
+}
+
+/// Ends an excursion. Afterwards the goroutine runs with a processor, perhaps on another thread.
+#[inline(always)]
+pub(crate) fn come_back(thread: &Thread, goroutine: &'static Goroutine) {
+    if thread.excursion.end() || !wait_if_taken(thread, goroutine) {
+        goroutine.context.store(0, Relaxed);
+        goroutine.set_status(Status::Running);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn wait_if_taken(thread: &Thread, goroutine: &'static Goroutine) -> bool {
+    let was_taken = thread.excursion.was_taken();
+    if was_taken {
+        // The collector may be scanning the goroutine, so nothing in its record changes until it is suspended.
+        thread.forget_processor();
+        switch::to_scheduler(goroutine, Some(Handover::LostProcessor(goroutine)));
+    }
+    was_taken
 }
 
 /// Runs `call`, which may block but may not touch the Go heap, as a system call.

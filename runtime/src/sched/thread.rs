@@ -1,23 +1,20 @@
-//! OS threads and their records.
+//! The record of an OS thread.
 
+#[cfg(target_os = "linux")]
+pub(crate) use super::lifetime::all;
+pub(crate) use super::lifetime::{LAUNCH_LOCK, adopt_running, start_service, with_provisional_record};
+
+use super::excursion::{Excursion, Place};
 use super::goroutine::Goroutine;
-use super::{monitor, parker::Parker, processor::Processor};
+use super::{parker::Parker, processor::Processor};
 use crate::arch::{self, SyscallRegisters};
-use crate::fatal::{fatal, report};
 use crate::heap::Cursors;
-use crate::lock::{Lock, RawLock};
 use crate::{os, rand::Rng};
-use alloc::vec::Vec;
 use core::cell::{Cell, UnsafeCell};
 use core::mem::{MaybeUninit, offset_of};
 use core::ptr::{from_ref, null_mut};
-use core::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, Ordering::*};
+use core::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::*};
 use llgo_abi::ThreadHeader;
-
-/// For the scheduler, the collector and tracebacks, none of which recurses. Untouched pages cost nothing.
-const SYSTEM_STACK_BYTES: usize = 256 << 10;
-/// The kernel's frame with every vector register, and a traceback.
-const SIGNAL_STACK_BYTES: usize = 64 << 10;
 
 /// What a goroutine leaves for the scheduler's loop to do once it is off its stack.
 #[derive(Clone, Copy)]
@@ -34,9 +31,9 @@ pub(super) enum Handover {
 #[repr(C)]
 pub struct Thread {
     header: UnsafeCell<ThreadHeader>,
-    this: *const Thread,
     processor: Cell<Option<&'static Processor>>,
     pub(crate) cursors: Cell<*const Cursors>,
+    pub(crate) excursion: Excursion,
     pub(crate) rng: Cell<Rng>,
     /// Also true in a signal handler.
     pub(crate) on_system_stack: Cell<bool>,
@@ -52,8 +49,12 @@ pub struct Thread {
     pub(super) locked_goroutine: Cell<Option<&'static Goroutine>>,
     /// Calls of `LockOSThread` that are yet to be undone.
     pub(super) program_locks: Cell<u32>,
-    /// Whether packages are being initialized, which happens on the main thread.
-    pub(super) is_initializing: Cell<bool>,
+    /// The runtime's own reasons for the lock: packages are being initialized, or C code is on the thread's stack.
+    pub(super) runtime_locks: Cell<u32>,
+    /// Whether one of those is Python, whose lock belongs to a thread.
+    pub(super) is_kept: Cell<bool>,
+    /// Whether C code started the thread.
+    pub(crate) is_foreign: Cell<bool>,
     pub(crate) mask_before_fork: Cell<os::signal::Set>,
     pub(crate) syscall_registers: UnsafeCell<MaybeUninit<SyscallRegisters>>,
     /// Stands for the scheduler's loop, on the system stack.
@@ -61,27 +62,25 @@ pub struct Thread {
     pub(crate) chacha: crate::chacha::Generator,
     /// A processor that another thread has passed to this one.
     handed: AtomicPtr<Processor>,
-    parker: Parker,
+    pub(super) parker: Parker,
     /// The OS's id, or zero while there is no such thread.
-    pub(crate) id: AtomicU32,
-    entry: fn() -> !,
+    pub(crate) id: AtomicUsize,
+    pub(super) entry: fn() -> !,
     pub(super) is_main: bool,
 }
-
-static ALL: Lock<Vec<&'static Thread>> = Lock::new(Vec::new());
-/// Threads that have begun to exit. Their memory is free once their id is zero.
-static RETIRED: Lock<Vec<&'static Thread>> = Lock::new(Vec::new());
-/// Held while a thread is being started.
-pub(crate) static LAUNCH_LOCK: RawLock = RawLock::new();
-/// gc's default.
-static MAX_THREADS: AtomicUsize = AtomicUsize::new(10_000);
-static SEEDS: Lock<Rng> = Lock::new(Rng(0));
 
 /// The running thread. Do not keep it across a safe point.
 #[inline(always)]
 pub fn current() -> &'static Thread {
     // SAFETY: the record points at itself, and is never freed.
-    unsafe { &*(arch::thread_word::<{ offset_of!(Thread, this) }>() as *const Thread) }
+    unsafe { &*(arch::thread_record() as *const Thread) }
+}
+
+/// For code that may find itself on a thread which has never run Go.
+#[inline]
+pub(crate) fn current_if_any() -> Option<&'static Thread> {
+    // SAFETY: the key holds null or the thread's record.
+    os::host::get().map_or_else(|| Some(current()), |host| unsafe { ((host.own_record)() as *const Thread).as_ref() })
 }
 
 /// The processor of the running thread, which must have one: any that runs Go code does.
@@ -98,36 +97,8 @@ pub(crate) fn cursors() -> &'static Cursors {
     unsafe { &*(arch::thread_word::<{ offset_of!(Thread, cursors) }>() as *const Cursors) }
 }
 
-/// The threads that exist or are about to.
-pub(crate) fn all() -> Vec<&'static Thread> {
-    ALL.lock().clone()
-}
-
-/// One mapping holds the signal stack, above it the system stack, and above that the record.
-const RECORD_OFFSET: usize = SIGNAL_STACK_BYTES + SYSTEM_STACK_BYTES - size_of::<Thread>();
-
 impl Thread {
-    /// A record for a thread that will run `entry`.
-    pub(super) fn new(entry: fn() -> !, is_main: bool) -> &'static Self {
-        let reused = RETIRED.lock().extract_if(.., |thread| thread.id.load(Acquire) == 0).next();
-        let record = reused.map_or_else(|| Self::map_memory() as *const Self, from_ref).cast_mut();
-        // SAFETY: the memory is new, or its thread is gone.
-        let thread = unsafe {
-            record.write(Self::initial(record, entry, is_main));
-            &*record
-        };
-        thread.rng.set(Rng(SEEDS.lock().draw()));
-        let (mut all, max) = (ALL.lock(), MAX_THREADS.load(Relaxed));
-        if all.len() >= max {
-            drop(all);
-            report(format_args!("runtime: program exceeds {max}-thread limit\n"));
-            fatal("thread exhaustion");
-        }
-        all.push(thread);
-        thread
-    }
-
-    fn initial(this: *mut Self, entry: fn() -> !, is_main: bool) -> Self {
+    pub(super) fn initial(this: *mut Self, entry: fn() -> !, is_main: bool) -> Self {
         let goroutine = this.wrapping_byte_add(offset_of!(Self, scheduler)).cast();
         let more_stack = arch::more_stack as *const () as usize;
         Self {
@@ -137,8 +108,10 @@ impl Thread {
                 goroutine,
                 cursor_bias: 0,
                 assembly_thunk_frame: 0,
+                c_stack: 0,
+                this: this.cast(),
             }),
-            this,
+            excursion: Excursion::default(),
             processor: Cell::new(None),
             cursors: Cell::new(core::ptr::null()),
             rng: Cell::default(),
@@ -151,68 +124,30 @@ impl Thread {
             handover: Cell::new(None),
             locked_goroutine: Cell::new(None),
             program_locks: Cell::new(0),
-            is_initializing: Cell::new(false),
+            runtime_locks: Cell::new(0),
+            is_kept: Cell::new(false),
+            is_foreign: Cell::new(false),
             mask_before_fork: Cell::default(),
             syscall_registers: UnsafeCell::new(MaybeUninit::zeroed()),
             scheduler: Goroutine::default(),
             handed: AtomicPtr::default(),
             parker: Parker::default(),
-            id: AtomicU32::new(0),
+            id: AtomicUsize::new(0),
             entry,
             is_main,
         }
     }
 
-    fn map_memory() -> usize {
-        let start = os::memory::map(SIGNAL_STACK_BYTES + SYSTEM_STACK_BYTES);
-        start.unwrap_or_else(|| fatal("runtime: out of memory for a new thread")) + RECORD_OFFSET
+    /// Where the stack for C code is suspended. Only this thread uses the word.
+    #[inline(always)]
+    pub(crate) fn c_stack(&self) -> *mut usize {
+        // SAFETY: it only takes an address.
+        unsafe { &raw mut (*self.header.get()).c_stack }
     }
 
-    /// Makes this the record of the calling thread.
-    unsafe fn adopt(&'static self) {
-        // SAFETY: the record and the signal stack below it are this thread's alone.
-        unsafe {
-            os::thread::set_thread_record(self.this as usize);
-            os::signal::set_stack(self.this as usize - RECORD_OFFSET, SIGNAL_STACK_BYTES);
-        }
-        crate::signal::unblock_on_this_thread();
-    }
-
-    /// Starts the OS thread. A thread that the program has locked may be in a state of the program's
-    /// making, such as another namespace, which a new one would inherit. So it asks the monitor.
-    pub(super) fn launch(&'static self) {
-        extern "C" fn enter(record: usize) -> ! {
-            // SAFETY: `launch` passes the record that it made for this thread.
-            unsafe {
-                let thread = &*(record as *const Thread);
-                thread.adopt();
-                (thread.entry)()
-            }
-        }
-        if current().program_locks.get() > 0 {
-            return monitor::launch_for_us(self);
-        }
-        LAUNCH_LOCK.lock();
-        // SAFETY: the stack below the record is unused.
-        let result = unsafe { os::thread::spawn(self.this as usize, &self.id, enter, self.this as usize) };
-        LAUNCH_LOCK.unlock();
-        if let Err(errno) = result {
-            let count = ALL.lock().len() - 1;
-            report(format_args!("runtime: failed to create new OS thread (have {count} already; errno={errno})\n"));
-            fatal("newosproc");
-        }
-    }
-
-    /// Ends the calling thread, which has no processor. The main thread only sleeps, or the process would look dead.
-    pub(super) fn exit(&'static self) -> ! {
-        if self.is_main {
-            loop {
-                self.parker.park(None);
-            }
-        }
-        ALL.lock().retain(|&thread| !core::ptr::eq(thread, self));
-        RETIRED.lock().push(self);
-        os::thread::exit()
+    #[inline]
+    pub(crate) fn is_in_c(&self) -> bool {
+        self.excursion.place.load(Relaxed) == Place::C as usize
     }
 
     #[inline(always)]
@@ -249,7 +184,7 @@ impl Thread {
         self.processor.set(Some(processor));
         self.set_cursors(processor.cursors.get());
         processor.slices.tick();
-        processor.thread.store(self.this.cast_mut(), Release);
+        processor.thread.store(from_ref(self).cast_mut(), Release);
     }
 
     pub(super) fn release(&self) -> Option<&'static Processor> {
@@ -276,30 +211,4 @@ impl Thread {
             }
         }
     }
-}
-
-/// Gives the process's first thread its record. Only start-up may call this, before anything that allocates.
-pub(crate) unsafe fn init_main() {
-    // The allocator consults the thread's record, so a provisional one serves until the real one is made.
-    let mut provisional = MaybeUninit::<Thread>::uninit();
-    let record = provisional.as_mut_ptr();
-    provisional.write(Thread::initial(record, super::run_thread, true));
-    *SEEDS.lock() = Rng(os::process::random_seed()[0]);
-    // SAFETY: the provisional record outlives its use, and the real one is this thread's.
-    unsafe {
-        os::thread::set_thread_record(record as usize);
-        let thread = Thread::new(super::run_thread, true);
-        thread.id.store(os::thread::current_id(), Relaxed);
-        thread.adopt();
-    }
-}
-
-/// Starts a thread that runs no goroutines. Call it on the system stack.
-pub(crate) fn start_service(entry: fn() -> !) {
-    Thread::new(entry, false).launch();
-}
-
-#[unsafe(export_name = "runtime/debug.setMaxThreads")]
-extern "C" fn set_max_threads(max: isize) -> usize {
-    MAX_THREADS.swap(max.max(0) as usize, Relaxed)
 }

@@ -1,14 +1,13 @@
 //! Signals that land in Go assembly, which has no tables and may use the frame pointer for anything.
 
-use crate::os::signal::Interrupted;
-use crate::{arch, image};
+use crate::{arch, arch::Interrupted, image};
 use core::mem::offset_of;
 use llgo_abi::ThreadHeader;
 
 /// Makes the chain of frames start at the thunk that called the assembly. That code must never resume.
 pub fn restore_frame_pointer(interrupted: &mut Interrupted) {
-    let assembly = image::section!(__go_assembly_start..__go_assembly_end, u8);
-    if assembly.as_ptr_range().contains(&(interrupted.pc() as *const u8)) {
-        interrupted.set_frame_pointer(arch::thread_word::<{ offset_of!(ThreadHeader, assembly_thunk_frame) }>());
+    let assembly = image::section!("assembly", u8);
+    if assembly.as_ptr_range().contains(&(*interrupted.pc as *const u8)) {
+        *interrupted.frame_pointer = arch::thread_word::<{ offset_of!(ThreadHeader, assembly_thunk_frame) }>();
     }
 }

@@ -33,10 +33,12 @@ extern "C" fn before_exec() {
     // The goroutine must not stop for a collection with the lock held: the collector starts threads.
     sched::syscall::enter_reserve();
     thread::LAUNCH_LOCK.lock();
+    sched::preempt::SIGNALS_ARE_HELD.store(true, Relaxed);
 }
 
 #[unsafe(export_name = "syscall.runtime_AfterExec")]
 extern "C" fn after_exec() {
+    sched::preempt::SIGNALS_ARE_HELD.store(false, Relaxed);
     thread::LAUNCH_LOCK.unlock();
     sched::syscall::leave_reserve();
 }

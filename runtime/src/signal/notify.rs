@@ -61,7 +61,7 @@ fn prepare_change(number: u32) -> bool {
     if signal::role(number) == Role::Reserved {
         return false;
     }
-    if CHANGED.fetch_or(bit(number), SeqCst) & bit(number) == 0 && signal::is_ignored(number) {
+    if CHANGED.fetch_or(bit(number), SeqCst) & bit(number) == 0 && matches!(signal::action(number), Action::Ignore) {
         BORN_IGNORED.fetch_or(bit(number), SeqCst);
         IGNORED.fetch_or(bit(number), SeqCst);
     }
@@ -84,9 +84,9 @@ extern "C" fn enable(number: u32) {
 #[unsafe(export_name = "os/signal.signal_disable")]
 extern "C" fn disable(number: u32) {
     if prepare_change(number) {
-        if signal::role(number) == Role::Inherited && IGNORED.load(SeqCst) & bit(number) == 0 {
+        if !super::is_always_caught(number) && IGNORED.load(SeqCst) & bit(number) == 0 {
             let was_ignored = BORN_IGNORED.load(SeqCst) & bit(number) != 0;
-            set_action(number, if was_ignored { Action::Ignore } else { Action::Default });
+            set_action(number, if was_ignored { Action::Ignore } else { super::previous::action(number) });
         }
         WANTED.fetch_and(!bit(number), SeqCst);
     }

@@ -20,21 +20,17 @@ use crate::{arch, heap};
 use core::mem::{ManuallyDrop, MaybeUninit};
 use core::ops::Range;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use llgo_abi::{FunctionPrefix, UNCHECKED_FRAME_BYTES};
-
-/// What a chain of Rust functions entered from Go may take of a goroutine's stack, counting its
-/// calls into this crate's allocator and scheduler, which take up to 480 bytes. A test of llgo-rs checks it.
-pub const RUST_BUDGET: usize = 768;
+use llgo_abi::{FrameSizes, UNCHECKED_FRAME_BYTES};
 
 /// The worst case is a Go function without a check that calls Rust, which calls Go, whose check fails.
 /// The last term is for the registers that `more_stack` then saves.
-const RESERVE_BYTES: usize = UNCHECKED_FRAME_BYTES + RUST_BUDGET + 256;
+const RESERVE_BYTES: usize = UNCHECKED_FRAME_BYTES + arch::RUST_BUDGET + 256;
 
 /// Room on a new segment for the return address and alignment, beyond the frame and its arguments.
 pub const ENTRY_SLACK: usize = 64;
 
-/// A limit that fails every check, by which other threads get a goroutine's attention.
-pub const POISON: usize = usize::MAX;
+/// A limit that fails every check, signed or not, by which other threads get a goroutine's attention.
+pub const POISON: usize = isize::MAX as usize;
 
 /// gc's default on 64-bit targets.
 static MAX_STACK_BYTES: AtomicUsize = AtomicUsize::new(1_000_000_000);
@@ -84,7 +80,7 @@ pub fn restore_limit() {
 }
 
 /// Removes the cause of a failed stack check, so that the function can try again.
-pub(crate) extern "C" fn check_failed(function: &FunctionPrefix) {
+pub(crate) extern "C" fn check_failed(function: &FrameSizes) {
     let thread = thread::current();
     if thread.on_system_stack.get() || thread.runs_in_reserve.get() {
         thread.stack_limit().store(0, Relaxed);

@@ -16,7 +16,7 @@ use llgo_abi::pctab::{self, Entry, Frame, Function};
 
 /// The Go function whose code holds `address`.
 pub fn function_at(address: usize) -> Option<Function> {
-    let table = image::section!(__start_go_functab..__stop_go_functab, Entry);
+    let table = image::section!("functab", Entry);
     // SAFETY: the section is the running program's table.
     unsafe { pctab::find(table, address) }
 }
@@ -108,10 +108,8 @@ fn packed_roles(return_address: usize, depth: usize) -> u32 {
 fn cached_roles(return_address: usize) -> u32 {
     /// 8 kB, which is many times the call sites on the stacks that one program keeps walking.
     static CACHE: [AtomicU64; 1024] = [const { AtomicU64::new(0) }; _];
-    if !image::contains(return_address) {
-        return 0;
-    }
-    let key = (return_address - image::start()) as u64;
+    let Ok(distance) = i32::try_from(return_address.wrapping_sub(image::anchor()) as isize) else { return 0 };
+    let key = u64::from(distance as u32);
     let slot = &CACHE[(key ^ key >> 10) as usize % CACHE.len()];
     let entry = slot.load(Relaxed);
     if entry >> 32 == key {

@@ -67,16 +67,16 @@ impl Table {
     }
 }
 
-fn method_name(offset: i32) -> Name {
-    Name::from_offset(offset).expect("every method has a name")
+fn method_name(owner: &Type, offset: i32) -> Name {
+    Name::from_offset(owner, offset).expect("every method has a name")
 }
 
 fn find_method(type_: &Type, interface: &Type, wanted: &InterfaceMethod) -> Option<&'static Method> {
     let package = |owner: &Type, name: Name| name.package_path().unwrap_or_else(|| owner.package_path());
-    let wanted_name = method_name(wanted.name);
+    let wanted_name = method_name(interface, wanted.name);
     let wanted_signature = offsets::resolve(interface.address(), wanted.signature);
     type_.methods().iter().find(|method| {
-        let name = method_name(method.name);
+        let name = method_name(type_, method.name);
         name.text() == wanted_name.text()
             && offsets::resolve(type_.address(), method.signature) == wanted_signature
             && (name.is_exported() || package(type_, name) == package(interface, wanted_name))
@@ -129,7 +129,7 @@ extern "C" fn missing_method(interface: &Type, type_: &Type) -> GoString {
     on_system_stack(|| {
         let missing =
             interface.interface_methods().iter().find(|wanted| find_method(type_, interface, wanted).is_none());
-        missing.map_or(GoString::EMPTY, |method| method_name(method.name).text().into())
+        missing.map_or(GoString::EMPTY, |method| method_name(interface, method.name).text().into())
     })
 }
 

@@ -9,19 +9,21 @@ use alloc::vec::Vec;
 static SORTED: Lock<Option<&'static [i32]>> = Lock::new(None);
 
 fn sort() -> &'static [i32] {
-    let mut types: Vec<&Type> = image::section!(__start_go_typelinks..__stop_go_typelinks, &Type).to_vec();
+    // SAFETY: each entry is the distance to a descriptor.
+    let follow = |entry: &'static i32| unsafe { &*(&raw const *entry).wrapping_byte_offset(*entry as isize).cast() };
+    let mut types: Vec<&Type> = image::section!("typelinks", i32).iter().map(follow).collect();
     types.sort_unstable_by_key(|type_| type_.string());
-    types.iter().map(|type_| (type_.address() - image::start()) as i32).collect::<Vec<_>>().leak()
+    types.iter().map(|type_| type_.address().wrapping_sub(image::anchor()) as i32).collect::<Vec<_>>().leak()
 }
 
-/// The types' offsets from [`image_start`], in the order of their strings.
+/// The types' offsets from [`anchor`], in the order of their strings.
 #[unsafe(export_name = "runtime.sortedTypeOffsets")]
 extern "C" fn sorted_type_offsets() -> Pair<*const i32, usize> {
     let offsets = *SORTED.lock().get_or_insert_with(|| on_system_stack(sort));
     Pair(offsets.as_ptr(), offsets.len())
 }
 
-#[unsafe(export_name = "runtime.imageStart")]
-extern "C" fn image_start() -> usize {
-    image::start()
+#[unsafe(export_name = "runtime.imageAnchor")]
+extern "C" fn anchor() -> usize {
+    image::anchor()
 }

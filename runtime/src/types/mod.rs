@@ -181,7 +181,7 @@ impl Type {
 
     /// The type as `%T` prints it.
     pub fn string(&self) -> &'static [u8] {
-        let text = Name::from_offset(self.string).map_or(&[][..], Name::text);
+        let text = Name::from_offset(self, self.string).map_or(&[][..], Name::text);
         if self.flags & flag::EXTRA_STAR != 0 { &text[1..] } else { text }
     }
 
@@ -267,7 +267,7 @@ impl Type {
     /// The import path of the package that declares the type, or its unexported members.
     pub fn package_path(&self) -> &'static [u8] {
         let name = match (self.uncommon(), self.kind()) {
-            (Some(uncommon), _) => Name::from_offset(uncommon.package),
+            (Some(uncommon), _) => Name::from_offset(self, uncommon.package),
             // SAFETY: the details of both kinds start with the package.
             (None, Kind::Struct | Kind::Interface) => unsafe { self.trailer::<Members<Field>>(0) }.package,
             _ => None,

@@ -36,8 +36,8 @@ impl Name {
     }
 
     /// The name that an `internal/abi.NameOff` stands for.
-    pub(super) fn from_offset(offset: i32) -> Option<Self> {
-        Self::at(offsets::resolve_name(offset))
+    pub(super) fn from_offset(owner: &super::Type, offset: i32) -> Option<Self> {
+        Self::at(offsets::resolve_name(owner, offset))
     }
 
     fn has(self, flag: u8) -> bool {

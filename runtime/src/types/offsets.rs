@@ -1,11 +1,11 @@
 //! The 32-bit references from a descriptor to names, other types and code.
 //!
-//! In a descriptor from the compiler they are distances from that descriptor, but for names, whose addresses they
-//! are: `reflect` resolves the method names of `T` against `*T`. In a descriptor that `reflect`
-//! made, which lies outside the executable's image, they are ids that count down from -2.
+//! In a descriptor from the compiler they are distances from that descriptor. In one that `reflect`
+//! made, which lies on the heap, they are ids that count down from -2.
 
+use super::{Kind, Type};
 use crate::go::export_as;
-use crate::{fatal::fatal, heap, image, lock::Lock, stack::on_system_stack};
+use crate::{fatal::fatal, heap, lock::Lock, stack::on_system_stack};
 use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 /// Stands for something that the linker left out because nothing could reach it.
@@ -27,15 +27,18 @@ static REGISTRY: Lock<Registry> = Lock::new(Registry { ids: BTreeMap::new(), blo
 pub fn resolve(base: usize, offset: i32) -> usize {
     match offset {
         0 | UNREACHABLE => 0,
-        _ if image::contains(base) => base.wrapping_add_signed(offset as isize),
+        _ if !heap::contains(base) => base.wrapping_add_signed(offset as isize),
         id => registered(id),
     }
 }
 
-/// Like [`resolve`], for a name.
+/// Like [`resolve`], for a name. `reflect` resolves the method names of `T` against `*T` too, so the compiler makes their distances odd.
 #[inline]
-pub fn resolve_name(offset: i32) -> usize {
-    if offset >= 0 { offset as usize } else { resolve(0, offset) }
+pub fn resolve_name(owner: &Type, offset: i32) -> usize {
+    if offset & 1 == 0 || heap::contains(owner.address()) {
+        return resolve(owner.address(), offset);
+    }
+    resolve(if owner.kind() == Kind::Pointer { owner.element() } else { owner }.address(), offset - 1)
 }
 
 #[cold]
@@ -73,8 +76,8 @@ extern "C" fn register(address: usize) -> i32 {
     })
 }
 
-export_as!(["reflect.resolveNameOff", "internal/reflectlite.resolveNameOff"] fn(_base: usize, offset: i32) -> usize {
-    resolve_name(offset)
+export_as!(["reflect.resolveNameOff", "internal/reflectlite.resolveNameOff"] fn(owner: &Type, offset: i32) -> usize {
+    resolve_name(owner, offset)
 });
 
 export_as!(["reflect.resolveTypeOff", "internal/reflectlite.resolveTypeOff"] fn(base: usize, offset: i32) -> usize {

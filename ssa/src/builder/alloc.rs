@@ -3,11 +3,11 @@
 //! A small object comes from a call of `go:allocate`, which LLVM knows as an allocator of zeroed
 //! memory. Only after optimisation does that function get its body, the pointer bump, and is inlined.
 
-use super::{Builder, checks};
+use super::{Builder, checks, thread};
 use crate::ir::Linkage;
-use crate::llvm::{Access, Emitter, Llvm, Val};
+use crate::llvm::{Access, Emitter, Val};
 use crate::types::{TypeId, TypeKind, WORD};
-use crate::{Place, runtime_fn};
+use crate::{Place, Program, runtime_fn};
 use inkwell::module::Module;
 use llgo_abi::{Cursor, MAX_SHAPE_BYTES, RuntimeFn, Shape, ThreadHeader};
 use std::mem::offset_of;
@@ -21,16 +21,10 @@ pub enum Storage {
 }
 
 const ALLOCATE: &str = "go:allocate";
-/// Addresses relative to the GS base, where the thread's header is.
-const THREAD_ADDRESS_SPACE: u32 = 256;
 /// LLVM's `allockind("alloc,zeroed")`.
 const ALLOCATES_ZEROED: u64 = 1 | 16;
 /// LLVM's `allocsize(1)`.
 const SIZE_IS_SECOND_ARGUMENT: u64 = 1 << 32 | u32::MAX as u64;
-
-pub(super) fn load_from_thread<'p>(llvm: Llvm<'p>, ir: &Emitter<'p>, offset: usize) -> Val<'p> {
-    ir.load(llvm.ptr(), llvm.address_in(THREAD_ADDRESS_SPACE, offset as u64)).set_align(WORD)
-}
 
 impl<'p> Builder<'_, 'p> {
     /// A new zeroed variable.
@@ -97,7 +91,8 @@ impl<'p> Builder<'_, 'p> {
 }
 
 /// Gives `go:allocate` its body, for the always-inline pass to expand. Returns whether it is used.
-pub fn define_inline_allocation<'p>(llvm: Llvm<'p>, module: &Module<'p>) -> bool {
+pub fn define_inline_allocation<'p>(program: &'p Program<'p>, module: &Module<'p>) -> bool {
+    let llvm = program.llvm();
     let Some(allocate) = llvm.find(module, ALLOCATE) else { return false };
     allocate.set_linkage(Linkage::Private).add_attrs(&[llvm.attr("alwaysinline")]);
     let [shape, size] = allocate.params()[..] else { unreachable!("it is declared with two parameters") };
@@ -105,7 +100,7 @@ pub fn define_inline_allocation<'p>(llvm: Llvm<'p>, module: &Module<'p>) -> bool
     let ir = Emitter::new(llvm);
 
     ir.move_to(entry);
-    let bias = load_from_thread(llvm, &ir, offset_of!(ThreadHeader, cursor_bias));
+    let bias = thread::load(program, &ir, offset_of!(ThreadHeader, cursor_bias));
     let cursor = ir.wrapping_element(bias, 1, ir.address_of(shape));
     let [next_field, end_field] =
         [offset_of!(Cursor, next), offset_of!(Cursor, end)].map(|at| ir.offset(cursor, at as u64));

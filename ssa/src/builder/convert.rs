@@ -5,7 +5,7 @@ use super::{Builder, Storage};
 use crate::Expr;
 use crate::llvm::{Opcode, RealCompare, Val};
 use crate::types::{TypeId, TypeKind};
-use llgo_abi::Bounds;
+use llgo_abi::{Arch, Bounds};
 
 impl<'p> Builder<'_, 'p> {
     /// A conversion between types with the same representation.
@@ -44,6 +44,11 @@ impl<'p> Builder<'_, 'p> {
 
     fn float_to_int(&self, x: Val<'p>, bits: u32, signed: bool) -> Val<'p> {
         let x = self.ir.resize_float(x, 64);
+        if self.package.program.target().arch == Arch::Arm64 {
+            let name = if signed || bits < 32 { "llvm.fptosi.sat" } else { "llvm.fptoui.sat" };
+            let saturate = self.llvm.intrinsic(&self.package.module, name, &[self.llvm.int(bits.max(32)), x.ty()]);
+            return self.ir.resize(self.ir.call(saturate.value_type(), saturate, &[x]), bits, false);
+        }
         if signed || bits < 64 {
             let through = if bits == 64 || (bits == 32 && !signed) { 64 } else { 32 };
             return self.ir.resize(self.truncate_float(x, through), bits, false);

@@ -4,11 +4,11 @@
 //! from below. If one of them may recover, the function also marks a point to resume at, in the
 //! manner of `setjmp`. LLVM sees no unwinding.
 
-use super::{Builder, Storage, alloc};
+use super::{Builder, Storage, thread};
 use crate::llvm::Val;
-use crate::types::WORD;
+use crate::types::{TypeId, WORD};
 use crate::{BasicBlock, Expr};
-use llgo_abi::{DeferFrame, DeferredCall, GoroutineHeader, ResumePoint, RuntimeFn, ThreadHeader};
+use llgo_abi::{DeferFrame, DeferredCall, GoroutineHeader, JumpBuffer, ResumePoint, RuntimeFn, ThreadHeader};
 use std::mem::offset_of;
 
 const INNERMOST: usize = offset_of!(GoroutineHeader, defer_frame);
@@ -20,7 +20,7 @@ impl<'p> Builder<'_, 'p> {
     }
 
     fn goroutine(&self) -> Val<'p> {
-        alloc::load_from_thread(self.llvm, &self.ir, offset_of!(ThreadHeader, goroutine))
+        thread::load(self.package.program, &self.ir, offset_of!(ThreadHeader, goroutine))
     }
 
     /// Prepares for [`Builder::defer`]. Every return that follows needs [`Builder::run_defers`]
@@ -53,6 +53,20 @@ impl<'p> Builder<'_, 'p> {
         self.run_defers();
         self.jump(block);
         self.ir.move_to(first_time);
+    }
+
+    /// llgo's `sigjmpbuf`: room in the frame for [`Builder::set_jump`].
+    pub fn jump_buffer(&self) -> Expr<'p> {
+        Expr::new(TypeId::UNSAFE_POINTER, [self.frame_slot(size_of::<JumpBuffer>() as u64, WORD)])
+    }
+
+    /// llgo's `sigsetjmp`: zero, and later the `int32` that `runtime.longJump` is given.
+    pub fn set_jump(&self, buffer: &Expr<'p>) -> Expr<'p> {
+        let buffer = buffer.scalar();
+        self.store_word(buffer, offset_of!(JumpBuffer, defer_frame), self.load_word(self.goroutine(), INNERMOST));
+        let value = || [self.ir.address_of(self.load_word(buffer, offset_of!(JumpBuffer, value)))];
+        let [value] = self.choose(self.runtime(RuntimeFn::MarkResume, &[buffer]), None, value, || [self.word(0)]);
+        Expr::new(TypeId::INT32, [self.ir.resize(value, 32, false)])
     }
 
     /// Defers a call of a `func()`. `storage` is for the record of the call.

@@ -5,7 +5,7 @@ use crate::ir::Linkage;
 use crate::llvm::{Access, Update, Val};
 use crate::types::{ScalarKind, TypeId, WORD};
 use crate::{AtomicOp, Expr, Extension, Function, Intrinsic, Place};
-use llgo_abi::cpu;
+use llgo_abi::{Arch, cpu};
 
 impl<'p> Builder<'_, 'p> {
     /// Calls an LLVM intrinsic that is overloaded on its first operand.
@@ -14,7 +14,7 @@ impl<'p> Builder<'_, 'p> {
         self.ir.call(function.value_type(), function, args)
     }
 
-    /// Assembly in AT&T syntax, without operands, that may read and write any memory.
+    /// Assembly, on amd64 in AT&T syntax, without operands, that may read and write any memory.
     pub fn inline_asm(&self, text: &str) {
         let ty = self.llvm.void().function(&[]);
         self.ir.call(ty, ty.assembly(text, "~{memory}"), &[]);
@@ -36,13 +36,30 @@ impl<'p> Builder<'_, 'p> {
             AtomicOp::Add => Update::LLVMAtomicRMWBinOpAdd,
             AtomicOp::And => Update::LLVMAtomicRMWBinOpAnd,
             AtomicOp::Or => Update::LLVMAtomicRMWBinOpOr,
+            AtomicOp::Sub => Update::LLVMAtomicRMWBinOpSub,
+            AtomicOp::Nand => Update::LLVMAtomicRMWBinOpNand,
+            AtomicOp::Xor => Update::LLVMAtomicRMWBinOpXor,
+            AtomicOp::Max => Update::LLVMAtomicRMWBinOpMax,
+            AtomicOp::Min => Update::LLVMAtomicRMWBinOpMin,
+            AtomicOp::UMax => Update::LLVMAtomicRMWBinOpUMax,
+            AtomicOp::UMin => Update::LLVMAtomicRMWBinOpUMin,
         };
         Expr::new(operand.ty, [self.ir.atomic_update(update, place.address, operand.scalar())])
     }
 
-    /// Returns whether it swapped.
-    pub fn atomic_cmp_xchg(&self, place: Place<'p>, old: &Expr<'p>, new: &Expr<'p>) -> Expr<'p> {
-        Self::bool(self.ir.compare_and_swap(place.address, old.scalar(), new.scalar()))
+    /// Returns the old value, and whether it swapped.
+    pub fn atomic_cmp_xchg(&self, place: Place<'p>, old: &Expr<'p>, new: &Expr<'p>) -> [Expr<'p>; 2] {
+        let pair = self.ir.compare_and_swap(place.address, old.scalar(), new.scalar());
+        [Expr::new(old.ty, [self.ir.extract(pair, 0)]), Self::bool(self.ir.extract(pair, 1))]
+    }
+
+    pub fn atomic_load(&self, place: Place<'p>) -> Expr<'p> {
+        let ty = self.package.program.zero(place.ty).scalar().ty();
+        Expr::new(place.ty, [self.ir.make_atomic(self.ir.load(ty, place.address))])
+    }
+
+    pub fn atomic_store(&self, place: Place<'p>, value: &Expr<'p>) {
+        self.ir.make_atomic(self.ir.store(place.address, value.scalar()));
     }
 
     /// Does what a call of the library's `function` would.
@@ -64,12 +81,12 @@ impl<'p> Builder<'_, 'p> {
             Place::new(ty, operand(0))
         };
         vec![match intrinsic {
-            Intrinsic::AtomicLoad => {
-                let ty = self.package.program.zero(results[0]).scalar().ty();
-                ir.make_atomic(ir.load(ty, target(results[0]).address))
+            Intrinsic::AtomicLoad => self.atomic_load(target(results[0])).scalar(),
+            Intrinsic::AtomicStore => {
+                self.atomic_store(target(args[1].ty), &args[1]);
+                return Vec::new();
             }
-            Intrinsic::AtomicStore => ir.make_atomic(ir.store(target(args[1].ty).address, operand(1))),
-            Intrinsic::AtomicCompareAndSwap => self.atomic_cmp_xchg(target(args[1].ty), &args[1], &args[2]).scalar(),
+            Intrinsic::AtomicCompareAndSwap => self.atomic_cmp_xchg(target(args[1].ty), &args[1], &args[2])[1].scalar(),
             Intrinsic::Atomic(op) => {
                 let old = self.atomic(op, target(args[1].ty), &args[1]).scalar();
                 if op == AtomicOp::Add { ir.add(old, operand(1)) } else { old }
@@ -111,8 +128,19 @@ impl<'p> Builder<'_, 'p> {
     fn use_extension(&self, extension: Extension, fallback: Function<'p>, args: &[Expr<'p>]) -> Val<'p> {
         let widened = |arg: &Expr<'p>| if self.types.is_float(arg.ty) { arg.scalar() } else { self.widen(arg) };
         let operands: Vec<_> = args.iter().map(widened).collect();
+        let target = self.package.program.target();
+        let (name, least_level) = match extension {
+            Extension::OnesCount => ("llvm.ctpop", 2),
+            Extension::FusedMultiplyAdd => ("llvm.fma", 3),
+            Extension::Round(direction) => {
+                (["llvm.roundeven", "llvm.floor", "llvm.ceil", "llvm.trunc"][direction as usize], 2)
+            }
+        };
+        if target.arch == Arch::Arm64 || target.level >= least_level {
+            return self.llvm_intrinsic(name, &operands);
+        }
         let (feature, text, constraints, portable) = match extension {
-            Extension::OnesCount => (cpu::AVX2, "popcnt $0, $0".into(), "=r,0,~{flags}", Some("llvm.ctpop")),
+            Extension::OnesCount => (cpu::AVX2, "popcnt $0, $0".into(), "=r,0,~{flags}", Some(name)),
             Extension::FusedMultiplyAdd => (cpu::FMA, "vfmadd231sd $2, $1, $0".into(), "=x,x,x,0", None),
             Extension::Round(direction) => (cpu::AVX2, format!("roundsd $${direction}, $0, $0"), "=x,0", None),
         };

@@ -2,6 +2,7 @@
 
 mod alloc;
 mod arith;
+mod c;
 mod call;
 mod chans;
 mod checks;
@@ -15,10 +16,13 @@ mod intrinsics;
 mod maps;
 mod memory;
 mod print;
+mod python;
 mod slices;
 mod strings;
+mod thread;
 
 pub use alloc::{Storage, define_inline_allocation};
+pub use c::{CFunction, runs_on_c_stack};
 pub use chans::SelectState;
 pub use control::Phi;
 pub use maps::Iterator;

@@ -4,10 +4,9 @@
 mod stack_check;
 mod tables;
 
-use crate::builder::{coro, define_inline_allocation};
+use crate::builder::{coro, define_inline_allocation, runs_on_c_stack};
 use crate::ir::Linkage;
 use crate::llvm::{Llvm, Val};
-use crate::types::WORD;
 use crate::{OptLevel, Program};
 use inkwell::passes::PassBuilderOptions;
 
@@ -92,22 +91,26 @@ impl<'p> Module<'p> {
 
     pub fn into_objects(self) -> Result<Objects, Error> {
         let llvm = self.program.llvm();
-        if define_inline_allocation(llvm, &self.module) {
+        if define_inline_allocation(self.program, &self.module) {
             self.run_passes("always-inline")?;
         }
         for ty in self.linked_types.iter().filter_map(|symbol| llvm.find(&self.module, symbol)) {
-            self.add_table_entry(llvm, "go_typelinks", ty, WORD, |_| vec![ty]);
+            self.add_table_entry(llvm, "go_typelinks", ty, |entry| vec![llvm.distance(entry, ty)]);
         }
-        let functions = llvm.defined_functions(&self.module);
+        let mut functions = llvm.defined_functions(&self.module);
+        functions.retain(|&function| !runs_on_c_stack(function));
         let records: Vec<_> = (0..functions.len()).map(|index| format!("go:lines.{}.{index}", self.path)).collect();
         let mut named_records = Vec::new();
         for (&function, record) in functions.iter().zip(&records) {
             let record = llvm.add_global(&self.module, record, llvm.bytes(1));
-            self.add_table_entry(llvm, "go_functab", function, 4, |entry| {
+            self.add_table_entry(llvm, "go_functab", function, |entry| {
                 vec![llvm.distance(entry, function), llvm.distance(llvm.offset(entry, 4), record)]
             });
             named_records.push((function.name(), record.name()));
         }
+        let symbols = llvm.functions(&self.module).chain(llvm.variables(&self.module));
+        let is_go = |name: String| !llgo_abi::is_c_symbol(&name) && !name.starts_with("llvm.");
+        symbols.filter(|symbol| is_go(symbol.name())).for_each(Val::set_hidden);
         let code = stack_check::generate(self.program, &self.module, &functions)?;
         Ok(Objects { tables: tables::derive(&code, &named_records)?, code })
     }
@@ -118,12 +121,11 @@ impl<'p> Module<'p> {
         llvm: Llvm<'p>,
         table: &str,
         owner: Val<'p>,
-        align: u64,
         contents: impl FnOnce(Val<'p>) -> Vec<Val<'p>>,
     ) {
         let entry = llvm.add_global(&self.module, "", llvm.unfinished());
         entry.fill(&contents(entry));
-        entry.set_linkage(Linkage::Private).set_constant().set_section(table).set_align(align).attach_to(llvm, owner);
+        entry.set_linkage(Linkage::Private).set_constant().set_section(table).set_align(4).attach_to(llvm, owner);
     }
 }
 

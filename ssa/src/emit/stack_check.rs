@@ -5,7 +5,7 @@
 
 use super::Error;
 use crate::Program;
-use crate::llvm::{Callee, Llvm, Val};
+use crate::llvm::{Callee, Val};
 use inkwell::llvm_sys::LLVMDiagnosticSeverity::{LLVMDSNote, LLVMDSRemark};
 use inkwell::llvm_sys::core::{
     LLVMContextSetDiagnosticHandler, LLVMDisposeMessage, LLVMGetDiagInfoDescription, LLVMGetDiagInfoSeverity,
@@ -13,36 +13,38 @@ use inkwell::llvm_sys::core::{
 use inkwell::llvm_sys::prelude::LLVMDiagnosticInfoRef;
 use inkwell::module::Module;
 use inkwell::targets::FileType;
-use llgo_abi::{FunctionPrefix, RuntimeFn, UNCHECKED_FRAME_BYTES};
+use llgo_abi::{FLOAT_ARGUMENTS, FrameSizes, RuntimeFn, StackCheck, UNCHECKED_FRAME_BYTES};
 use object::{Object, ObjectSection, ObjectSymbol};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::ffi::{CStr, c_void};
-use std::mem::offset_of;
 
-const INTEGER_ARGUMENT_REGISTERS: usize = 6;
-const FLOAT_ARGUMENT_REGISTERS: usize = 8;
-/// Where the check holds the negated frame size.
-const DISPLACEMENT_OFFSET: usize = 4;
 /// A leaf this short rarely spills more than an unchecked frame holds, and a longer one hardly notices a check.
 const MAX_UNCHECKED_INSTRUCTIONS: usize = 200;
 
 /// Generates the module's code, with checks in those of `functions` that need one.
 pub fn generate<'p>(program: &'p Program<'p>, module: &Module<'p>, functions: &[Val<'p>]) -> Result<Vec<u8>, Error> {
     let llvm = program.llvm();
-    let mut checked = FxHashSet::default();
-    let mut to_check: Vec<_> = functions.iter().copied().filter(|&function| !is_small_leaf(function)).collect();
+    let names: Vec<_> = functions.iter().map(|function| function.name()).collect();
+    let mut checks: Vec<_> =
+        functions.iter().map(|&function| (!is_small_leaf(function)).then(|| check_for(program, function, 0))).collect();
     functions.iter().for_each(|function| function.add_attrs(&[llvm.string_attr("warn-stack-size", "0")]));
     loop {
-        for function in to_check {
-            add_check(llvm, function);
-            checked.insert(function.name());
+        for (function, check) in functions.iter().zip(&checks) {
+            check.iter().for_each(|it| function.set_preamble(llvm.string(&it.prefix), llvm.string(&it.check)));
         }
         let (mut code, frames) = generate_with_frame_sizes(program, module)?;
-        let overflows =
-            |name: String| !checked.contains(&name) && frames.get(&name) > Some(&(UNCHECKED_FRAME_BYTES as u64));
-        to_check = functions.iter().copied().filter(|function| overflows(function.name())).collect();
-        if to_check.is_empty() {
-            patch_checks(&mut code, &checked, &frames)?;
+        let mut has_room = true;
+        for ((&function, name), check) in functions.iter().zip(&names).zip(&mut checks) {
+            let frame_bytes = frames.get(name).copied().unwrap_or(0);
+            if check.is_some() || frame_bytes > UNCHECKED_FRAME_BYTES as u64 {
+                let exact = check_for(program, function, frame_bytes);
+                has_room &= check.as_ref().is_some_and(|placed| placed.check.len() == exact.check.len());
+                *check = Some(exact);
+            }
+        }
+        if has_room {
+            let checks = names.iter().zip(&checks).filter_map(|(name, check)| Some((&**name, check.as_ref()?)));
+            patch_checks(&mut code, &checks.collect())?;
             return Ok(code);
         }
     }
@@ -69,15 +71,15 @@ fn cannot_recurse_unchecked(symbol: &str) -> bool {
     symbol == "bcmp" || panics.iter().any(|panic| panic.symbol() == symbol)
 }
 
-fn add_check<'p>(llvm: Llvm<'p>, function: Val<'p>) {
+fn check_for(program: &Program, function: Val, frame_bytes: u64) -> StackCheck {
     let params = function.params().into_iter().enumerate().filter(|&(index, _)| !function.has_own_register(index));
     let (floats, integers): (Vec<_>, Vec<_>) = params.partition(|(_, param)| param.ty().is_float());
-    let on_stack = floats.len().saturating_sub(FLOAT_ARGUMENT_REGISTERS)
-        + integers.len().saturating_sub(INTEGER_ARGUMENT_REGISTERS);
-
-    let code = llgo_abi::stack_check(0, on_stack as u32 * 8);
-    let (prefix, check) = code.split_at(size_of::<FunctionPrefix>());
-    function.set_preamble(llvm.string(prefix), llvm.string(check));
+    let on_stack = floats.len().saturating_sub(FLOAT_ARGUMENTS)
+        + integers.len().saturating_sub(program.target().arch.integer_arguments());
+    // One word more holds the return address of the function's calls. A frame beyond the
+    // largest stack only has to be reported as too large.
+    let frame_bytes = (frame_bytes + 8).min(i32::MAX as u64) as u32;
+    StackCheck::new(program.target(), FrameSizes { frame_bytes, stack_argument_bytes: on_stack as u32 * 8 })
 }
 
 fn generate_with_frame_sizes(program: &Program, module: &Module) -> Result<(Vec<u8>, FxHashMap<String, u64>), Error> {
@@ -110,22 +112,17 @@ fn generate_with_frame_sizes(program: &Program, module: &Module) -> Result<(Vec<
     ))
 }
 
-fn patch_checks(code: &mut [u8], checked: &FxHashSet<String>, frames: &FxHashMap<String, u64>) -> Result<(), Error> {
+fn patch_checks(code: &mut [u8], checks: &FxHashMap<&str, &StackCheck>) -> Result<(), Error> {
     let file = object::File::parse(&*code)?;
     let mut patches = Vec::new();
     for symbol in file.symbols() {
-        let name = symbol.name()?;
-        let (Some(section), true) = (symbol.section_index(), checked.contains(name)) else { continue };
+        let (Some(section), Some(check)) = (symbol.section_index(), checks.get(symbol.name()?)) else { continue };
         let (start, _) = file.section_by_index(section)?.file_range().expect("code takes room in the file");
-        // One word more holds the return address of the function's calls. A frame beyond the
-        // largest stack only has to be reported as too large.
-        let frame_bytes = (frames.get(name).unwrap_or(&0) + 8).min(i32::MAX as u64) as i32;
-        patches.push(((start + symbol.address()) as usize, frame_bytes));
+        patches.push(((start + symbol.address()) as usize, check));
     }
-    for (entry, frame_bytes) in patches {
-        let size_field = entry - size_of::<FunctionPrefix>() + offset_of!(FunctionPrefix, frame_bytes);
-        code[size_field..][..4].copy_from_slice(&frame_bytes.to_le_bytes());
-        code[entry + DISPLACEMENT_OFFSET..][..4].copy_from_slice(&(-frame_bytes).to_le_bytes());
+    for (entry, StackCheck { prefix, check }) in patches {
+        code[entry - prefix.len()..entry].copy_from_slice(prefix);
+        code[entry..][..check.len()].copy_from_slice(check);
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Opens every encoded value. The Go helper writes the same bytes; change both with the format.
-pub const MAGIC: &[u8] = b"llgo-ssa 1\n";
+pub const MAGIC: &[u8] = b"llgo-ssa 2\n";
 
 /// Why bytes could not be decoded.
 #[derive(Debug, thiserror::Error)]

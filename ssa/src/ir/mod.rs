@@ -4,9 +4,11 @@
 //! been applied. No type is an alias, a type parameter or untyped.
 
 pub mod codec;
+mod foreign;
 mod instr;
 mod query;
 
+pub use foreign::*;
 pub use instr::*;
 
 use crate::types::{TypeId, Types};
@@ -67,6 +69,7 @@ pub struct Package {
     pub method_sets: Vec<MethodSet>,
     /// Initializes the variables and calls the `init` functions, but not those of imports.
     pub init: Option<FuncId>,
+    pub foreign: Foreign,
 }
 
 /// Who defines a symbol, and who may refer to it.

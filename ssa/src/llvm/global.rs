@@ -4,7 +4,7 @@ use super::{Attr, Block, Llvm, Ty, Val, raw_array};
 use crate::ir::Linkage;
 use inkwell::llvm_sys::comdat::{LLVMGetComdat, LLVMGetOrInsertComdat, LLVMSetComdat};
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMCallConv, LLVMLinkage, LLVMUnnamedAddr};
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMCallConv, LLVMLinkage, LLVMUnnamedAddr, LLVMVisibility};
 use inkwell::module::Module;
 use std::ffi::CString;
 
@@ -37,11 +37,18 @@ impl<'p> Llvm<'p> {
         Val::new(unsafe { LLVMGetIntrinsicDeclaration(module.as_mut_ptr(), id, raw_array(overloads), overloads.len()) })
     }
 
-    pub fn defined_functions(self, module: &Module<'p>) -> Vec<Val<'p>> {
+    pub fn functions(self, module: &Module<'p>) -> impl Iterator<Item = Val<'p>> + use<'p> {
         let first = Val::unless_null(unsafe { LLVMGetFirstFunction(module.as_mut_ptr()) });
         std::iter::successors(first, |function| Val::unless_null(unsafe { LLVMGetNextFunction(function.0) }))
-            .filter(|function| function.is_defined())
-            .collect()
+    }
+
+    pub fn variables(self, module: &Module<'p>) -> impl Iterator<Item = Val<'p>> + use<'p> {
+        let first = Val::unless_null(unsafe { LLVMGetFirstGlobal(module.as_mut_ptr()) });
+        std::iter::successors(first, |variable| Val::unless_null(unsafe { LLVMGetNextGlobal(variable.0) }))
+    }
+
+    pub fn defined_functions(self, module: &Module<'p>) -> Vec<Val<'p>> {
+        self.functions(module).filter(|function| function.is_defined()).collect()
     }
 }
 
@@ -86,6 +93,20 @@ impl<'p> Val<'p> {
             }
         }
         self
+    }
+
+    /// Says that the symbol is in the same executable or library, so that no table stands between.
+    pub fn set_hidden(self) {
+        unsafe {
+            if !matches!(LLVMGetLinkage(self.0), LLVMLinkage::LLVMPrivateLinkage | LLVMLinkage::LLVMInternalLinkage) {
+                LLVMSetVisibility(self.0, LLVMVisibility::LLVMHiddenVisibility);
+            }
+        }
+    }
+
+    pub fn has_string_attr(self, key: &str) -> bool {
+        let (start, length) = (key.as_ptr().cast(), key.len() as u32);
+        unsafe { !LLVMGetStringAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, start, length).is_null() }
     }
 
     /// Lets another definition take this one's place.

@@ -182,10 +182,9 @@ impl<'p> Emitter<'p> {
         Val::new(unsafe { LLVMBuildAtomicRMW(self.raw(), update, address.0, value.0, SEQUENTIAL, 0) })
     }
 
-    /// Returns whether it swapped.
+    /// Returns a pair of the old value and whether it swapped.
     pub fn compare_and_swap(&self, address: Val<'p>, old: Val<'p>, new: Val<'p>) -> Val<'p> {
-        let pair = unsafe { LLVMBuildAtomicCmpXchg(self.raw(), address.0, old.0, new.0, SEQUENTIAL, SEQUENTIAL, 0) };
-        self.extract(Val::new(pair), 1)
+        Val::new(unsafe { LLVMBuildAtomicCmpXchg(self.raw(), address.0, old.0, new.0, SEQUENTIAL, SEQUENTIAL, 0) })
     }
 
     pub fn memset_zero(&self, address: Val<'p>, size: Val<'p>) {

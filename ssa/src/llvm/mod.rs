@@ -197,6 +197,10 @@ impl<'p> Ty<'p> {
         Ty::new(unsafe { LLVMFunctionType(self.0, raw_array(params), params.len() as u32, 0) })
     }
 
+    pub fn variadic_function(self, params: &[Ty<'p>]) -> Ty<'p> {
+        Ty::new(unsafe { LLVMFunctionType(self.0, raw_array(params), params.len() as u32, 1) })
+    }
+
     pub fn int(self, value: u64) -> Val<'p> {
         Val::new(unsafe { LLVMConstInt(self.0, value & (u64::MAX >> 64u32.saturating_sub(self.bits())), 0) })
     }

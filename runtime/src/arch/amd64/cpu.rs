@@ -34,6 +34,28 @@ pub extern "C" fn detect() {
     FEATURES.store(features.iter().map(|&(bit, is_present)| if is_present { bit } else { 0 }).sum(), Relaxed);
 }
 
+#[cfg(test)]
+pub fn forget() {
+    FEATURES.store(0, Relaxed);
+}
+
+/// Whether the processor can run code for this [`llgo_abi::Target::level`].
+pub fn reaches_level(level: u8) -> bool {
+    const SSE4_2_AND_POPCNT: u32 = 1 << 20 | 1 << 23;
+    const BMI2: u32 = 1 << 8;
+    const AVX512_F_DQ_CD_BW_VL: u32 = 1 << 16 | 1 << 17 | 1 << 28 | 1 << 30 | 1 << 31;
+    let has_extended = |bits| __cpuid_count(7, 0).ebx & bits == bits;
+    match level {
+        ..=1 => true,
+        2 => __cpuid(1).ecx & SSE4_2_AND_POPCNT == SSE4_2_AND_POPCNT,
+        3 => {
+            detect();
+            has(AVX2) && has(FMA) && has_extended(BMI2)
+        }
+        _ => reaches_level(3) && has_extended(AVX512_F_DQ_CD_BW_VL),
+    }
+}
+
 #[unsafe(naked)]
 #[unsafe(export_name = "runtime.Breakpoint")]
 unsafe extern "C" fn breakpoint() {

@@ -1,5 +1,6 @@
 //! Where a signal handler sends a goroutine that it has interrupted.
 
+use crate::arch::{Interrupted, THREAD_SLOT};
 use crate::heap::Cursors;
 use crate::sched::thread::Thread;
 use core::arch::{naked_asm, x86_64::__cpuid};
@@ -20,6 +21,23 @@ pub fn detect_features() {
     HAS_XSAVE.store(__cpuid(1).ecx & OSXSAVE != 0, Relaxed);
 }
 
+impl Interrupted<'_> {
+    /// Has the thread call `target` when the handler returns. The word below its stack pointer must be free.
+    pub unsafe fn call(&mut self, target: usize, return_address: usize) {
+        *self.stack_pointer -= 8;
+        // SAFETY: the caller vouches for the word.
+        unsafe { (*self.stack_pointer as *mut usize).write(return_address) };
+        *self.pc = target;
+    }
+
+    /// Whether Go code has loaded the address of the thread's record, and is about to use it.
+    pub unsafe fn holds_thread_record(&self) -> bool {
+        // SAFETY: the caller has seen that this is Go code, which is never the start of a mapping.
+        let previous = unsafe { ((*self.pc - 9) as *const [u8; 9]).read() };
+        matches!(previous, [0x65, _, 0x8b, _, 0x25, slot, 0, 0, 0] if usize::from(slot) == THREAD_SLOT)
+    }
+}
+
 /// Acts as a call that changes no register, from any instruction of Go code. The vector registers
 /// are too large for the stack's reserve, so they go with the cursors, which the goroutine keeps.
 #[unsafe(naked)]
@@ -32,7 +50,8 @@ pub unsafe extern "C" fn preempted_entry() {
         "push r8", "push r9", "push r10", "push r11", "push rbx",
         "and rsp, -16",
         "cld",
-        "mov rbx, gs:[{cursors}]",
+        "mov rbx, gs:[{slot}]",
+        "mov rbx, [rbx + {cursors}]",
         "mov eax, {components}",
         "xor edx, edx",
         "cmp byte ptr [rip + {has_xsave}], 0",
@@ -54,6 +73,7 @@ pub unsafe extern "C" fn preempted_entry() {
         "popfq",
         "pop rbp",
         "ret",
+        slot = const THREAD_SLOT,
         cursors = const offset_of!(Thread, cursors),
         vectors = const offset_of!(Cursors, vector_registers),
         components = const VECTOR_COMPONENTS,

@@ -1,33 +1,30 @@
-//! x86-64. The GS base points at the running thread's record.
+//! x86-64. The thread pointer is the GS base, which on Linux points at the thread's record itself.
 //!
 //! Assembly that makes a call or reads the frame pointer names `r12`. LLVM does not see that it needs
 //! a frame, and would run it ahead of the prologue but for a register that the prologue must save.
 
 mod context;
 mod interrupt;
+mod memory;
 mod more_stack;
 
 pub use context::*;
 pub use interrupt::*;
 pub use more_stack::more_stack;
 
+use super::{FrameRecord, THREAD_SLOT};
 use core::arch::asm;
 use llgo_abi::Closure;
 
-// The language's share of the port.
-pub mod bytes;
 pub mod cpu;
 pub mod dynamic_call;
 pub mod resume;
-mod system_call;
+pub mod vector;
 
-/// What a frame pointer points at. The chain crosses stack segments and leads from the system stack
-/// back to the goroutine's, through frames whose addresses are not Go code. It ends with null.
-#[repr(C)]
-pub struct FrameRecord {
-    pub caller: *const FrameRecord,
-    pub return_address: usize,
-}
+/// Those that a call keeps, but for the frame pointer.
+pub const PRESERVED_REGISTERS: usize = 5;
+/// What a chain of Rust functions entered from Go may take of a goroutine's stack. A test of llgo-rs checks it.
+pub const RUST_BUDGET: usize = 768;
 
 /// The frame of the function into which this is inlined.
 #[inline(always)]
@@ -38,16 +35,39 @@ pub fn frame_pointer() -> *const FrameRecord {
     frame
 }
 
-/// A word of the running thread's record. It is read anew each time, as goroutines change threads.
 #[inline(always)]
-pub fn thread_word<const OFFSET: usize>() -> usize {
+fn load_from_gs<const OFFSET: usize>() -> usize {
     let word;
-    // SAFETY: every thread sets its GS base before it runs other code of ours.
+    // SAFETY: every thread has its GS base before it runs other code of ours.
     unsafe {
         asm!("mov {}, gs:[{offset}]", out(reg) word, offset = const OFFSET,
             options(readonly, nostack, preserves_flags));
     }
     word
+}
+
+/// The address of the running thread's record. It is read anew each time, as goroutines change threads.
+#[inline(always)]
+pub fn thread_record() -> usize {
+    load_from_gs::<THREAD_SLOT>()
+}
+
+/// A word of that record.
+#[inline(always)]
+pub fn thread_word<const OFFSET: usize>() -> usize {
+    // SAFETY: the offset is that of a field.
+    if cfg!(target_os = "linux") {
+        load_from_gs::<OFFSET>()
+    } else {
+        unsafe { *((thread_record() + OFFSET) as *const usize) }
+    }
+}
+
+/// Fills the slot of a thread whose thread pointer belongs to the system.
+#[cfg(target_os = "macos")]
+pub unsafe fn set_thread_slot(record: usize) {
+    // SAFETY: the slot is left to us.
+    unsafe { asm!("mov gs:[{}], {}", const THREAD_SLOT, in(reg) record, options(nostack, preserves_flags)) };
 }
 
 /// Calls a Go func value that takes up to four integer or pointer words. Gives its first two result words.
@@ -94,6 +114,7 @@ pub fn top_bits(bytes: &[u8; 16]) -> u16 {
 }
 
 /// A Linux system call. Failure is a negated `errno`.
+#[cfg(target_os = "linux")]
 #[inline(always)]
 pub unsafe fn syscall(number: usize, arguments: [usize; 6]) -> isize {
     let result;
@@ -114,3 +135,24 @@ macro_rules! call_and_jump_back {
     };
 }
 pub(crate) use call_and_jump_back;
+
+/// The room that each of [`trampolines`] takes.
+pub const TRAMPOLINE_BYTES: usize = 16;
+
+/// Each jumps to the second word of its own [`crate::foreign::functions::Slot`], with the first in the closure register.
+#[unsafe(naked)]
+pub unsafe extern "C" fn trampolines() {
+    core::arch::naked_asm!(
+        "2:",
+        ".rept {count}",
+        // lea r11, [this trampoline]; jmp 3f, in forms of a fixed length.
+        ".byte 0x4c, 0x8d, 0x1d", ".long -7", ".byte 0xe9", ".long 3f - . - 4", ".long 0xcccccccc",
+        ".endr",
+        "3:",
+        "lea r10, [rip + 2b]", "sub r11, r10", "lea r10, [rip + {slots}]", "add r11, r10",
+        "mov r10, [r11]",
+        "jmp [r11 + 8]",
+        count = const crate::foreign::functions::CAPACITY,
+        slots = sym crate::foreign::functions::SLOTS,
+    )
+}

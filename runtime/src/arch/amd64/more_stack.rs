@@ -1,15 +1,18 @@
 //! What a function calls when its frame would pass the stack limit.
 
+use crate::arch::THREAD_SLOT;
 use crate::sched::Goroutine;
 use crate::stack::{self, Segment};
 use core::arch::naked_asm;
 use core::mem::offset_of;
-use llgo_abi::{FunctionPrefix, ThreadHeader};
+use llgo_abi::{AMD64_CALL_BYTES, FrameSizes, ThreadHeader};
 
 const LIMIT: usize = offset_of!(ThreadHeader, stack_limit);
 const GOROUTINE: usize = offset_of!(ThreadHeader, goroutine);
-const FRAME_BYTES: usize = size_of::<FunctionPrefix>() - offset_of!(FunctionPrefix, frame_bytes);
-const ARGUMENT_BYTES: usize = size_of::<FunctionPrefix>() - offset_of!(FunctionPrefix, stack_argument_bytes);
+/// Distances back from the entry.
+const SIZES: usize = AMD64_CALL_BYTES + size_of::<FrameSizes>();
+const FRAME_BYTES: usize = SIZES - offset_of!(FrameSizes, frame_bytes);
+const ARGUMENT_BYTES: usize = SIZES - offset_of!(FrameSizes, stack_argument_bytes);
 
 /// Returns to the function's entry, where the check runs again: either on the next segment, if one is
 /// attached and large enough, or on this one after [`stack::check_failed`] has dealt with the cause.
@@ -24,9 +27,12 @@ pub unsafe extern "C" fn more_stack() {
         "mov rbp, rsp",
         "push rax",
         "push rcx",
-        "cmp qword ptr gs:[{limit}], -1",
+        "push rdx",
+        "mov rdx, gs:[{slot}]",
+        "mov rax, {poison}",
+        "cmp rax, [rdx + {limit}]",
         "je 4f",
-        "mov rax, gs:[{goroutine}]",
+        "mov rax, [rdx + {goroutine}]",
         "mov rax, [rax + {segment}]",
         "mov rax, [rax + {newer}]",
         "test rax, rax",
@@ -38,10 +44,10 @@ pub unsafe extern "C" fn more_stack() {
         "cmp rcx, rax",
         "ja 4f",
         // Move to the segment in rax, and copy the stack arguments.
-        "mov rcx, gs:[{goroutine}]",
+        "mov rcx, [rdx + {goroutine}]",
         "mov [rcx + {segment}], rax",
         "mov rcx, [rax + {segment_limit}]",
-        "mov gs:[{limit}], rcx",
+        "mov [rdx + {limit}], rcx",
         "mov [rax + {older_pointer}], rbp",
         "mov ecx, [r11 - {argument_bytes}]",
         "sub rax, rcx",
@@ -60,35 +66,39 @@ pub unsafe extern "C" fn more_stack() {
         "push r11",
         "mov rax, [rbp - 8]",
         "mov rcx, [rbp - 16]",
+        "mov rdx, [rbp - 24]",
         "ret",
         // The slow path.
         "4:",
-        "push r11", "push rdi", "push rsi", "push rdx", "push r8", "push r9", "push r10",
+        "push r11", "push rdi", "push rsi", "push r8", "push r9", "push r10",
         "sub rsp, 136",
         ".irp n, 0, 1, 2, 3, 4, 5, 6, 7", "movaps [rsp + 16 * \\n], xmm\\n", ".endr",
-        "lea rdi, [r11 - {prefix}]",
+        "lea rdi, [r11 - {sizes}]",
         "call {check_failed}",
         ".irp n, 0, 1, 2, 3, 4, 5, 6, 7", "movaps xmm\\n, [rsp + 16 * \\n]", ".endr",
         "add rsp, 136",
-        "pop r10", "pop r9", "pop r8", "pop rdx", "pop rsi", "pop rdi", "pop r11",
-        "pop rcx", "pop rax", "pop rbp",
+        "pop r10", "pop r9", "pop r8", "pop rsi", "pop rdi", "pop r11",
+        "pop rdx", "pop rcx", "pop rax", "pop rbp",
         "push r11",
         "ret",
         // The function returns here from the newer segment. That return used up the CPU's
         // prediction for the real caller, so we leave by a jump.
         "5:",
-        "mov rdi, gs:[{goroutine}]",
+        "mov r11, gs:[{slot}]",
+        "mov rdi, [r11 + {goroutine}]",
         "mov rsi, [rdi + {segment}]",
         "mov rsi, [rsi + {older}]",
         "mov [rdi + {segment}], rsi",
         "mov rsi, [rsi + {segment_limit}]",
-        "mov gs:[{limit}], rsi",
+        "mov [r11 + {limit}], rsi",
         "leave",
         "pop r11",
         "jmp r11",
         limit = const LIMIT,
         goroutine = const GOROUTINE,
-        prefix = const size_of::<FunctionPrefix>(),
+        slot = const THREAD_SLOT,
+        poison = const stack::POISON,
+        sizes = const SIZES,
         frame_bytes = const FRAME_BYTES,
         argument_bytes = const ARGUMENT_BYTES,
         slack = const stack::ENTRY_SLACK,

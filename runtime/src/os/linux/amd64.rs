@@ -1,17 +1,19 @@
 //! What is peculiar to Linux on x86-64.
 
+#[path = "amd64_library.rs"]
+mod library;
+
 use super::syscall;
-use crate::arch::FrameRecord;
+use crate::arch::Interrupted;
 use core::arch::naked_asm;
 use linux_raw_sys::general as sys;
 
 pub const CLOCK_GETTIME_SYMBOL: &core::ffi::CStr = c"__vdso_clock_gettime";
 
-#[cfg(feature = "freestanding")]
 #[unsafe(naked)]
 #[unsafe(no_mangle)]
-unsafe extern "C" fn _start() -> ! {
-    naked_asm!("xor ebp, ebp", "mov rdi, rsp", "and rsp, -16", "call {}", sym crate::start::start)
+unsafe extern "C" fn llgo_start() -> ! {
+    naked_asm!("xor ebp, ebp", "mov rdi, rsp", "and rsp, -16", "call {}", sym super::process::start)
 }
 
 /// Makes `record` what [`crate::arch::thread_word`] reads on this thread.
@@ -23,13 +25,7 @@ pub unsafe fn set_thread_record(record: usize) {
 
 /// `clone`, after which the new thread calls `entry(argument)` on the stack below the aligned `top`.
 #[unsafe(naked)]
-pub unsafe extern "C" fn clone(
-    flags: usize,
-    top: usize,
-    id: *mut u32,
-    entry: extern "C" fn(usize) -> !,
-    argument: usize,
-) -> isize {
+pub unsafe extern "C" fn clone(flags: usize, top: usize, id: *mut u32, entry: usize, argument: usize) -> isize {
     naked_asm!(
         "mov r9, rcx", "mov r10, rdx", "mov eax, {clone}", "syscall",
         "test rax, rax", "jz 2f", "ret",
@@ -45,51 +41,15 @@ pub unsafe extern "C" fn return_from_signal() {
 
 /// The start of the kernel's `ucontext`: the state that a signal interrupted.
 #[repr(C)]
-pub struct Interrupted {
+pub struct Context {
     flags_link_and_stack: [usize; 5],
-    r8: usize,
-    r9_to_r15: [usize; 7],
-    rdi: usize,
-    rsi: usize,
-    rbp: usize,
-    rbx: usize,
-    rdx: usize,
-    rax: usize,
-    rcx: usize,
-    rsp: usize,
-    rip: usize,
+    /// `r8` to `r15`, `rdi`, `rsi`, `rbp`, `rbx`, `rdx`, `rax`, `rcx`, `rsp` and `rip`.
+    registers: [usize; 17],
 }
 
-impl Interrupted {
-    pub fn pc(&self) -> usize {
-        self.rip
-    }
-
-    pub fn stack_pointer(&self) -> usize {
-        self.rsp
-    }
-
-    pub fn frame_pointer(&self) -> *const FrameRecord {
-        self.rbp as *const FrameRecord
-    }
-
-    pub fn set_frame_pointer(&mut self, frame: usize) {
-        self.rbp = frame;
-    }
-
-    pub fn jump(&mut self, target: usize) {
-        self.rip = target;
-    }
-
-    pub fn set_arguments(&mut self, arguments: [usize; 5]) {
-        [self.rdi, self.rsi, self.rdx, self.rcx, self.r8] = arguments;
-    }
-
-    /// Has the thread call `target` when the handler returns. The word below its stack pointer must be free.
-    pub unsafe fn call(&mut self, target: usize, return_address: usize) {
-        self.rsp -= 8;
-        // SAFETY: the caller vouches for the word.
-        unsafe { (self.rsp as *mut usize).write(return_address) };
-        self.rip = target;
+impl Context {
+    pub fn interrupted(&mut self) -> Interrupted<'_> {
+        let [r8, .., rdi, rsi, frame_pointer, _, rdx, _, rcx, stack_pointer, pc] = &mut self.registers;
+        Interrupted { pc, stack_pointer, frame_pointer, arguments: [rdi, rsi, rdx, rcx, r8] }
     }
 }

@@ -1,6 +1,7 @@
 //! Clocks, read without entering the kernel where it offers a vDSO. They need a large stack.
 
-use super::{machine, process, syscall};
+use super::{machine, syscall};
+use crate::os::process;
 use core::ffi::{CStr, c_char};
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use linux_raw_sys::general::{self as sys, __kernel_timespec as Timespec};
@@ -10,7 +11,8 @@ static CLOCK_GETTIME: AtomicUsize = AtomicUsize::new(0);
 
 pub fn init() {
     // SAFETY: the kernel maps a well-formed image at this address.
-    let function = process::auxiliary(auxvec::AT_SYSINFO_EHDR)
+    let function = process::auxiliary(auxvec::AT_SYSINFO_EHDR as usize)
+        .filter(|&image| image != 0)
         .and_then(|image| unsafe { find_symbol(image, machine::CLOCK_GETTIME_SYMBOL) });
     CLOCK_GETTIME.store(function.unwrap_or(0), Relaxed);
 }

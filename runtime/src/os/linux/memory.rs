@@ -25,9 +25,13 @@ pub fn map_sparse(bytes: usize) -> Option<usize> {
     map_anonymous(0, bytes, READ_WRITE, sys::MAP_NORESERVE)
 }
 
-/// Addresses without memory, at `hint` if that is free.
-pub fn reserve(hint: usize, bytes: usize) -> Option<usize> {
-    map_anonymous(hint, bytes, sys::PROT_NONE, 0)
+pub fn map_near(hint: usize, bytes: usize) -> Option<usize> {
+    map_anonymous(hint, bytes, READ_WRITE, 0)
+}
+
+/// Addresses without memory.
+pub fn reserve(bytes: usize) -> Option<usize> {
+    map_anonymous(0, bytes, sys::PROT_NONE, 0)
 }
 
 /// Makes part of a reservation usable. False if the system refuses that much.
@@ -56,21 +60,4 @@ pub fn prefer_huge_pages(start: usize, bytes: usize) {
 pub fn join_into_huge_pages(start: usize, bytes: usize) {
     // SAFETY: the advice changes no contents.
     unsafe { syscall!(__NR_madvise, start, bytes, sys::MADV_COLLAPSE) };
-}
-
-/// The most address space that the process may use.
-pub fn address_space_limit() -> usize {
-    resource_limit(sys::RLIMIT_AS)
-}
-
-/// The most that the process may make writable, touched or not.
-pub fn writable_limit() -> usize {
-    resource_limit(sys::RLIMIT_DATA)
-}
-
-fn resource_limit(resource: u32) -> usize {
-    let mut limit = sys::rlimit64 { rlim_cur: u64::MAX, rlim_max: u64::MAX };
-    // SAFETY: the kernel fills `limit`.
-    unsafe { syscall!(__NR_prlimit64, 0, resource, 0, &raw mut limit) };
-    limit.rlim_cur as usize
 }

@@ -1,9 +1,10 @@
 //! Linux, through raw system calls.
 
+mod all_threads;
 pub mod clock;
 pub mod cpus;
-#[cfg(target_arch = "x86_64")]
-#[path = "amd64.rs"]
+#[cfg_attr(target_arch = "x86_64", path = "amd64.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "arm64.rs")]
 mod machine;
 pub mod memory;
 pub mod poller;
@@ -12,7 +13,7 @@ pub mod signal;
 pub mod thread;
 pub mod write_watch;
 
-use linux_raw_sys::{errno, general as sys};
+use super::timespec;
 
 /// Makes a system call with up to six arguments. Failure is a negated `errno`.
 macro_rules! syscall {
@@ -25,20 +26,13 @@ macro_rules! syscall {
 }
 pub(crate) use syscall;
 
-/// Writes all of `bytes`, or as much as the descriptor takes.
-pub fn write(descriptor: i32, mut bytes: &[u8]) {
-    while !bytes.is_empty() {
-        // SAFETY: the kernel only reads the slice.
-        match unsafe { syscall!(__NR_write, descriptor, bytes.as_ptr(), bytes.len()) } {
-            written @ 1.. => bytes = &bytes[written as usize..],
-            error if error == -(errno::EINTR as isize) => {}
-            _ => return,
-        }
-    }
+fn checked(result: isize) -> Result<usize, usize> {
+    usize::try_from(result).map_err(|_| result.unsigned_abs())
 }
 
-pub fn write_stderr(bytes: &[u8]) {
-    write(2, bytes);
+pub fn write_some(descriptor: i32, bytes: &[u8]) -> Result<usize, usize> {
+    // SAFETY: the kernel only reads the slice.
+    checked(unsafe { syscall!(__NR_write, descriptor, bytes.as_ptr(), bytes.len()) })
 }
 
 /// Ends the process at once. An exit that the program asked for goes through [`crate::sched::exit_program`].
@@ -47,8 +41,4 @@ pub fn exit(status: i32) -> ! {
         // SAFETY: no memory is involved.
         unsafe { syscall!(__NR_exit_group, status) };
     }
-}
-
-fn timespec(nanos: i64) -> sys::__kernel_timespec {
-    sys::__kernel_timespec { tv_sec: nanos / 1_000_000_000, tv_nsec: nanos % 1_000_000_000 }
 }

@@ -1,6 +1,7 @@
 //! Readiness of descriptors, from edge-triggered epoll.
 
-use super::{syscall, timespec};
+use super::{checked, syscall, timespec};
+use crate::os::{self, Event};
 use core::mem::MaybeUninit;
 use linux_raw_sys::{errno, general as sys};
 
@@ -9,22 +10,10 @@ const INTERRUPT: u64 = 0;
 /// Events taken in one call. The rest stay for the next.
 const BATCH: usize = 128;
 
-pub struct Event {
-    pub token: u64,
-    pub readable: bool,
-    pub writable: bool,
-    /// The descriptor reports an error and nothing else.
-    pub failed: bool,
-}
-
 #[derive(Clone, Copy)]
 pub struct Poller {
     epoll: usize,
     interrupt: usize,
-}
-
-fn checked(result: isize) -> Result<usize, usize> {
-    usize::try_from(result).map_err(|_| result.unsigned_abs())
 }
 
 impl Poller {
@@ -67,7 +56,7 @@ impl Poller {
 
     /// Ends the present or the next wait that blocks.
     pub fn interrupt(self) {
-        super::write(self.interrupt as i32, &1u64.to_ne_bytes());
+        os::write(self.interrupt as i32, &1u64.to_ne_bytes());
     }
 
     /// Delivers events, after waiting for the first until the timeout, a signal or an interruption.

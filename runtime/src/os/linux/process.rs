@@ -1,71 +1,59 @@
-//! What the kernel hands a new process: arguments, environment and the auxiliary vector.
+//! The auxiliary vector, and the entry of a program without a C library.
 
-use core::ffi::{CStr, c_char};
+use crate::os::process::{auxiliary, list_at, random_seed, set_random_seed};
+use core::ffi::c_char;
 use core::sync::atomic::{AtomicPtr, Ordering::Relaxed};
-use linux_raw_sys::auxvec;
+use linux_raw_sys::auxvec::*;
 
-/// The first stack pointer. It points at the argument count, and three lists follow.
-static INITIAL_STACK: AtomicPtr<usize> = AtomicPtr::new(core::ptr::null_mut());
+static VECTOR: AtomicPtr<usize> = AtomicPtr::new(core::ptr::null_mut());
 
-/// `stack` must be the stack pointer at the process's entry.
-pub unsafe fn init(stack: *mut usize) {
-    INITIAL_STACK.store(stack, Relaxed);
-}
-
-/// The entries at `start`, each of `width` words, up to one that begins with zero.
-fn list_at(start: *const usize, width: usize) -> &'static [usize] {
-    // SAFETY: callers pass the start of one of the kernel's lists, which stay for good.
+/// `stack` is the process's first stack pointer. It points at the argument count, and three lists follow.
+pub(super) unsafe extern "C" fn start(stack: *const usize) -> ! {
+    let after = |list| list_at(list, 1).as_ptr_range().end.wrapping_add(1);
+    let arguments = stack.wrapping_add(1);
+    // SAFETY: the kernel's lists stay for good, and this is start-up.
     unsafe {
-        let length = (0..).step_by(width).take_while(|&index| *start.add(index) != 0).count() * width;
-        core::slice::from_raw_parts(start, length)
+        crate::os::process::init(arguments.cast(), after(arguments).cast());
+        use_vector(after(after(arguments)));
+        crate::start::start()
     }
 }
 
-fn argument_list() -> &'static [usize] {
-    list_at(INITIAL_STACK.load(Relaxed).wrapping_add(1), 1)
+pub unsafe fn environ() -> *const *const c_char {
+    unsafe extern "C" {
+        static environ: *const *const c_char;
+    }
+    // SAFETY: the caller has seen the C library start.
+    unsafe { environ }
 }
 
-fn environment_list() -> &'static [usize] {
-    list_at(argument_list().as_ptr_range().end.wrapping_add(1), 1)
+/// By now C code may have changed the lists that lead to the kernel's vector.
+pub unsafe fn init_hosted() {
+    const TAGS: [u32; 7] = [AT_PAGESZ, AT_HWCAP, AT_HWCAP2, AT_CLKTCK, AT_SECURE, AT_RANDOM, AT_SYSINFO_EHDR];
+    // SAFETY: the vector has room for each pair and the final one.
+    unsafe {
+        let vector = libc::calloc(TAGS.len() + 1, size_of::<[usize; 2]>()).cast::<[usize; 2]>();
+        for (index, tag) in TAGS.into_iter().enumerate() {
+            *vector.add(index) = [tag as usize, libc::getauxval(tag.into()) as usize];
+        }
+        use_vector(vector.cast());
+    }
 }
 
-fn strings(list: &'static [usize]) -> impl ExactSizeIterator<Item = &'static [u8]> {
-    // SAFETY: the kernel's lists point at terminated strings.
-    list.iter().map(|&text| unsafe { CStr::from_ptr(text as *const c_char) }.to_bytes())
-}
-
-pub fn arguments() -> impl ExactSizeIterator<Item = &'static [u8]> {
-    strings(argument_list())
-}
-
-/// The `NAME=value` strings with which the process started.
-pub fn environment() -> impl ExactSizeIterator<Item = &'static [u8]> {
-    strings(environment_list())
-}
-
-/// The value that a variable had when the process started, if it is text.
-pub fn variable(name: &str) -> Option<&'static str> {
-    let value = environment().find_map(|entry| entry.strip_prefix(name.as_bytes())?.strip_prefix(b"="))?;
-    core::str::from_utf8(value).ok()
+unsafe fn use_vector(vector: *const usize) {
+    VECTOR.store(vector.cast_mut(), Relaxed);
+    // SAFETY: the entry points at sixteen bytes.
+    let read = |bytes| unsafe { (bytes as *const [u64; 2]).read_unaligned() };
+    set_random_seed(auxiliary(AT_RANDOM as usize).map_or([0; 2], read));
 }
 
 /// Pairs of tag and value, without the final pair.
 pub fn auxiliary_vector() -> &'static [usize] {
-    list_at(environment_list().as_ptr_range().end.wrapping_add(1), 2)
-}
-
-pub(super) fn auxiliary(tag: u32) -> Option<usize> {
-    auxiliary_vector().chunks(2).find(|pair| pair[0] == tag as usize).map(|pair| pair[1])
+    list_at(VECTOR.load(Relaxed), 2)
 }
 
 pub fn page_size() -> usize {
-    auxiliary(auxvec::AT_PAGESZ).unwrap_or(4096)
-}
-
-/// Random bits from the kernel, the same throughout one process.
-pub fn random_seed() -> [u64; 2] {
-    // SAFETY: the entry points at sixteen bytes.
-    auxiliary(auxvec::AT_RANDOM).map_or([0; 2], |bytes| unsafe { (bytes as *const [u64; 2]).read_unaligned() })
+    auxiliary(AT_PAGESZ as usize).unwrap_or(4096)
 }
 
 /// Fresh random bits from the kernel. If it refuses or has none yet, they come from [`random_seed`].

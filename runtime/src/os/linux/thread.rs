@@ -1,40 +1,48 @@
 //! Threads and futexes.
 
-use super::{machine, signal, syscall, timespec};
-use core::sync::atomic::AtomicU32;
+use super::{checked, machine, syscall, timespec};
+use core::sync::atomic::{AtomicU32, AtomicUsize};
 use linux_raw_sys::general as sys;
 
 pub use machine::set_thread_record;
 
-pub fn current_id() -> u32 {
+pub fn current_id() -> usize {
     // SAFETY: no memory is involved.
-    unsafe { syscall!(__NR_gettid) as u32 }
+    unsafe { syscall!(__NR_gettid) as usize }
 }
 
-/// Starts a thread, with all signals blocked, that calls `entry(argument)` on the stack below `top`.
+/// Starts a thread, without the C library, that calls `entry(argument)` on the stack below `top`.
 /// `id` holds its id from now until it has left that stack for good, and then zero. Fails with an `errno`.
 pub unsafe fn spawn(
     top: usize,
-    id: &'static AtomicU32,
-    entry: extern "C" fn(usize) -> !,
+    id: &'static AtomicUsize,
+    entry: crate::os::host::ThreadEntry,
     argument: usize,
 ) -> Result<(), usize> {
     const SHARED: u32 = sys::CLONE_VM | sys::CLONE_FS | sys::CLONE_FILES | sys::CLONE_SIGHAND | sys::CLONE_SYSVSEM;
     const FLAGS: u32 = SHARED | sys::CLONE_THREAD | sys::CLONE_PARENT_SETTID | sys::CLONE_CHILD_CLEARTID;
-    let mask = signal::set_mask(signal::Set::ALL);
-    // SAFETY: the caller gives the stack away.
-    let result = unsafe { machine::clone(FLAGS as usize, top, id.as_ptr(), entry, argument) };
-    signal::set_mask(mask);
-    if result < 0 { Err(result.unsigned_abs()) } else { Ok(()) }
+    // SAFETY: the caller gives the stack away. The kernel writes the low half of the id.
+    checked(unsafe { machine::clone(FLAGS as usize, top, id.as_ptr().cast(), entry as usize, argument) }).map(drop)
 }
 
-/// Ends this thread only.
+/// Ends a thread that [`spawn`] started.
 pub fn exit() -> ! {
-    signal::set_mask(signal::Set::ALL);
     loop {
         // SAFETY: no memory is involved.
         unsafe { syscall!(__NR_exit, 0) };
     }
+}
+
+/// Whether [`fence_all`] is to be had. The first call is quick while the process has one thread.
+pub fn prepare_fences() -> bool {
+    // SAFETY: no memory is involved.
+    unsafe { syscall!(__NR_membarrier, libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) == 0 }
+}
+
+/// Has each running thread of the process pass a full memory fence. False if the kernel refuses.
+pub fn fence_all() -> bool {
+    // SAFETY: no memory is involved.
+    unsafe { syscall!(__NR_membarrier, libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED) == 0 }
 }
 
 pub fn yield_cpu() {

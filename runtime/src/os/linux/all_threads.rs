@@ -1,9 +1,12 @@
 //! `syscall.AllThreadsSyscall`, behind `Setuid` and its kin: Linux keeps such state for each thread.
 
-use crate::os::signal::{self, Action, Info, Interrupted};
+use crate::os::signal::{self, Action, Context, Info};
 use crate::sched::{self, thread};
 use crate::{arch, fatal::fatal, lock::Backoff};
-use core::sync::atomic::{AtomicIsize, AtomicPtr, AtomicU32, Ordering::*};
+use core::sync::atomic::{AtomicIsize, AtomicPtr, AtomicUsize, Ordering::*};
+
+/// The C library uses this signal to the same end.
+const REQUESTED: u32 = 33;
 
 /// The number of a system call and its arguments.
 #[repr(C)]
@@ -12,9 +15,9 @@ struct Request(usize, [usize; 6]);
 static REQUEST: AtomicPtr<Request> = AtomicPtr::new(core::ptr::null_mut());
 static RESULT: AtomicIsize = AtomicIsize::new(0);
 /// The id of the thread that last answered.
-static ANSWERED: AtomicU32 = AtomicU32::new(0);
+static ANSWERED: AtomicUsize = AtomicUsize::new(0);
 
-extern "C" fn answer(_: u32, _: &Info, _: &mut Interrupted) {
+extern "C" fn answer(_: u32, _: &Info, _: &mut Context) {
     // SAFETY: the request stays while its maker waits for us, and the program vouches for the call.
     if let Some(request) = unsafe { REQUEST.load(Acquire).as_ref() } {
         // SAFETY: as above.
@@ -32,7 +35,7 @@ fn ask(other: &'static thread::Thread) -> Option<isize> {
         if asked == 0 && other.id.load(Acquire) != 0 {
             asked = other.id.load(Acquire);
             ANSWERED.store(0, Relaxed);
-            signal::send(asked, signal::ALL_THREADS);
+            signal::send(asked, REQUESTED);
         }
         backoff.wait();
     }
@@ -46,7 +49,7 @@ unsafe extern "C" fn call_on_all_threads(request: &mut Request) -> isize {
         // SAFETY: the program vouches for the call.
         let result = unsafe { arch::syscall(request.0, request.1) };
         if result >= 0 {
-            signal::set_action(signal::ALL_THREADS, Action::Handle(answer));
+            signal::set_action(REQUESTED, Action::Handle(answer));
             REQUEST.store(request, Release);
             let others = thread::all().into_iter().filter(|&other| !core::ptr::eq(other, thread::current()));
             if others.filter_map(ask).any(|other_result| other_result != result) {

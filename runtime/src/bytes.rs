@@ -1,20 +1,42 @@
 //! Searches and comparisons of bytes with vector instructions.
 //!
 //! Inputs of a vector or more are covered by whole vectors, of which the last overlaps the one
-//! before. Short ones take SSE2 inline, and long ones AVX2 where there is any.
+//! before. Short ones take sixteen bytes at a time, inline, and long ones wider vectors where there are any.
 
-mod memory;
-mod vector;
+use crate::arch::vector::{self, Narrow, load_beyond};
 
-use super::cpu;
-use vector::{Avx2, Sse2, Vector};
+/// Every method needs its width's instructions, and `load` a whole vector of memory.
+pub trait Vector: Copy {
+    const BYTES: usize;
+    unsafe fn load(data: *const u8) -> Self;
+    unsafe fn splat(byte: u8) -> Self;
+    /// All ones in the lanes that are equal.
+    unsafe fn equal(self, other: Self) -> Self;
+    unsafe fn and(self, other: Self) -> Self;
+    unsafe fn or(self, other: Self) -> Self;
+    unsafe fn not(self) -> Self;
+    /// The top bit of each lane.
+    unsafe fn bits(self) -> u32;
+}
 
-/// Below two of its vectors, AVX2 does not repay a call and a `vzeroupper`.
-const AVX2_LEAST_BYTES: usize = 64;
+const SMALLEST_PAGE_BYTES: usize = 4096;
 
+/// Whether a vector that starts at `data` would reach into the next page.
 #[inline(always)]
-fn suits_avx2(len: usize) -> bool {
-    len >= AVX2_LEAST_BYTES && cpu::has(cpu::AVX2)
+fn is_near_page_end(data: *const u8) -> bool {
+    data as usize % SMALLEST_PAGE_BYTES > SMALLEST_PAGE_BYTES - Narrow::BYTES
+}
+
+/// A bit for each of `len` bytes, fewer than sixteen, that equals `byte`.
+#[inline(always)]
+unsafe fn short_matches(data: *const u8, len: usize, byte: u8) -> u32 {
+    if len == 0 {
+        return 0;
+    }
+    // Near the end of a page the vector ends with the data, and elsewhere it starts with it.
+    let before = if is_near_page_end(data) { Narrow::BYTES - len } else { 0 };
+    // SAFETY: the load touches only pages that hold some of the data, and the other lanes are masked off.
+    unsafe { load_beyond(data.wrapping_sub(before)).equal(Narrow::splat(byte)).bits() >> before & ((1 << len) - 1) }
 }
 
 #[inline(always)]
@@ -60,14 +82,8 @@ macro_rules! with_widest_vector {
             #[inline(always)]
             unsafe fn body<V: Vector>($($param: $type),*) -> $result $body
 
-            #[target_feature(enable = "avx2,bmi1,popcnt")]
-            unsafe fn wide($($param: $type),*) -> $result {
-                // SAFETY: this runs only where AVX2 is.
-                unsafe { body::<Avx2>($($param),*) }
-            }
-
-            // SAFETY: the caller vouches for the memory, and `suits_avx2` for the instructions.
-            unsafe { if suits_avx2($len) { wide($($param),*) } else { body::<Sse2>($($param),*) } }
+            // SAFETY: the caller vouches for the memory.
+            unsafe { vector::with_widest!($len, body($($param: $type),*) -> $result) }
         }
     };
 }
@@ -84,11 +100,7 @@ with_widest_vector! {
 pub unsafe fn find_byte(data: *const u8, len: usize, byte: u8) -> Option<usize> {
     // SAFETY: each path gets the lengths that it handles.
     unsafe {
-        if len < Sse2::BYTES {
-            lowest(vector::short_matches(data, len, byte))
-        } else {
-            find_byte_in_vectors(data, len, byte)
-        }
+        if len < Narrow::BYTES { lowest(short_matches(data, len, byte)) } else { find_byte_in_vectors(data, len, byte) }
     }
 }
 
@@ -109,8 +121,8 @@ with_widest_vector! {
 pub unsafe fn count_byte(data: *const u8, len: usize, byte: u8) -> usize {
     // SAFETY: each path gets the lengths that it handles.
     unsafe {
-        if len < Sse2::BYTES {
-            vector::short_matches(data, len, byte).count_ones() as usize
+        if len < Narrow::BYTES {
+            short_matches(data, len, byte).count_ones() as usize
         } else {
             count_in_vectors(data, len, byte)
         }
@@ -129,14 +141,14 @@ with_widest_vector! {
 pub unsafe fn mismatch(left: *const u8, right: *const u8, len: usize) -> Option<usize> {
     // SAFETY: the loads lie within `len`, or in the pages where the ranges start with the rest masked off.
     unsafe {
-        if len >= Sse2::BYTES {
+        if len >= Narrow::BYTES {
             mismatch_in_vectors(left, right, len)
-        } else if len == 0 || vector::is_near_page_end(left) || vector::is_near_page_end(right) {
+        } else if len == 0 || is_near_page_end(left) || is_near_page_end(right) {
             core::hint::cold_path();
             (0..len).find(|&at| *left.add(at) != *right.add(at))
         } else {
             // One path for every short length, since the lengths of strings are hard to predict.
-            lowest(!vector::load_beyond(left).equal(vector::load_beyond(right)).bits() & ((1 << len) - 1))
+            lowest(!load_beyond(left).equal(load_beyond(right)).bits() & ((1 << len) - 1))
         }
     }
 }
@@ -181,8 +193,8 @@ pub fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
     let (data, places) = (text.as_ptr(), text.len().checked_sub(needle.len())? + 1);
     // SAFETY: the needle fits at each of the places.
     unsafe {
-        if places < Sse2::BYTES {
-            verify(data, vector::short_matches(data, places, first_byte), needle)
+        if places < Narrow::BYTES {
+            verify(data, short_matches(data, places, first_byte), needle)
         } else {
             find_in_vectors(data, places, needle)
         }
@@ -190,18 +202,17 @@ pub fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
 }
 
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use super::*;
     use crate::rand::Rng;
-    use core::sync::atomic::Ordering::Relaxed;
 
     /// Runs `check` on the baseline paths and then with all that this processor has.
-    pub(super) fn with_each_feature_set(mut check: impl FnMut()) {
+    pub(crate) fn with_each_feature_set(mut check: impl FnMut()) {
         static EXCLUSIVE: std::sync::Mutex<()> = std::sync::Mutex::new(());
         let _guard = EXCLUSIVE.lock();
-        cpu::FEATURES.store(0, Relaxed);
+        crate::arch::cpu::forget();
         check();
-        cpu::detect();
+        crate::arch::cpu::detect();
         check();
     }
 
@@ -226,6 +237,33 @@ mod tests {
                     assert_eq!(mismatch(data, other.as_ptr(), len), changed);
                 }
                 assert_eq!(find(text, needle), text.windows(needle.len()).position(|window| window == needle));
+            }
+        });
+    }
+
+    unsafe extern "C" {
+        fn llgo_move_bytes(to: *mut u8, from: *const u8, len: usize) -> *mut u8;
+        fn llgo_set_bytes(to: *mut u8, byte: i32, len: usize) -> *mut u8;
+    }
+
+    #[test]
+    fn moves_and_fills_agree_with_the_c_library() {
+        let mut rng = Rng(9);
+        let pattern: Vec<u8> = (0..12_000).map(|_| rng.draw() as u8).collect();
+        with_each_feature_set(|| {
+            for round in 0..60_000 {
+                let (longest, farthest) = ([40, 300, 5000][round % 3], [10, 200, 6000][round / 3 % 3]);
+                let (len, from, to) = (rng.below(longest), rng.below(farthest), rng.below(farthest));
+                let (mut actual, mut expected) = (pattern.clone(), pattern.clone());
+                let base = actual.as_mut_ptr();
+                expected.copy_within(from..from + len, to);
+                // SAFETY: both ranges lie in the vector.
+                unsafe { assert_eq!(llgo_move_bytes(base.add(to), base.add(from), len), base.add(to)) };
+                assert!(actual == expected, "{len} bytes from {from} to {to}");
+                expected[from..from + len].fill(round as u8);
+                // SAFETY: as above.
+                unsafe { assert_eq!(llgo_set_bytes(base.add(from), round as i32, len), base.add(from)) };
+                assert!(actual == expected, "{len} bytes at {from}");
             }
         });
     }

@@ -6,6 +6,7 @@
 //! and a last block that were loaded beforehand. An aligned word is never written in parts.
 
 use super::cpu;
+use crate::arch::{begin_function, end_function};
 use core::arch::global_asm;
 
 /// From here on `rep movsb` and `rep stosb` repay their start-up, as they do in gc and glibc.
@@ -13,7 +14,6 @@ const STRING_INSTRUCTION_BYTES: usize = 2048;
 
 global_asm!(
     r#"
-    .pushsection .text.llgo_memory, "ax", @progbits
 
     // The loops of memmove for vectors of \w bytes. The length is above 4 * \w.
     .macro move_blocks mov, reg, w, finish
@@ -86,19 +86,18 @@ global_asm!(
         ret
     .endm
 
-    .p2align 6
-    .globl llgo_move_bytes
-    .type llgo_move_bytes, @function
-    llgo_move_bytes:
+    "#,
+    begin_function!(6, "llgo_move_bytes", "memcpy", "memmove"),
+    r#"
         mov rax, rdi
         cmp rdx, 16
-        jae .Lmove_16
+        jae 25f
         cmp edx, 8
-        jae .Lmove_8
+        jae 24f
         cmp edx, 4
-        jae .Lmove_4
+        jae 23f
         test edx, edx
-        jz .Lmove_done
+        jz 22f
         movzx ecx, byte ptr [rsi]
         movzx r8d, byte ptr [rsi + rdx - 1]
         mov r9d, edx
@@ -107,25 +106,25 @@ global_asm!(
         mov [rdi], cl
         mov [rdi + r9], sil
         mov [rdi + rdx - 1], r8b
-    .Lmove_done:
+    22:
         ret
-    .Lmove_4:
+    23: // From 4 bytes.
         move_ends mov, ecx, esi, 4
-    .Lmove_8:
+    24: // From 8 bytes.
         move_ends mov, rcx, rsi, 8
-    .Lmove_16:
+    25: // From 16 bytes.
         cmp rdx, 32
-        ja .Lmove_33
+        ja 26f
         move_ends movups, xmm0, xmm1, 16
-    .Lmove_33:
+    26: // From 33 bytes.
         cmp rdx, 128
-        ja .Lmove_129
+        ja 28f
         movups xmm0, [rsi]
         movups xmm1, [rsi + 16]
         movups xmm2, [rsi + rdx - 32]
         movups xmm3, [rsi + rdx - 16]
         cmp edx, 64
-        jbe .Lmove_outer
+        jbe 27f
         movups xmm4, [rsi + 32]
         movups xmm5, [rsi + 48]
         movups xmm6, [rsi + rdx - 64]
@@ -134,35 +133,37 @@ global_asm!(
         movups [rdi + 48], xmm5
         movups [rdi + rdx - 64], xmm6
         movups [rdi + rdx - 48], xmm7
-    .Lmove_outer:
+    27:
         movups [rdi], xmm0
         movups [rdi + 16], xmm1
         movups [rdi + rdx - 32], xmm2
         movups [rdi + rdx - 16], xmm3
         ret
-    .Lmove_129:
+    28: // From 129 bytes.
         cmp rdx, {string_bytes}
-        jb .Lmove_vectors
+        jb 29f
         test byte ptr [rip + {features}], {fast_strings}
-        jz .Lmove_vectors
+        jz 29f
         // The string instruction is slow or wrong when the ranges overlap.
         mov rcx, rdi
         sub rcx, rsi
         cmp rcx, rdx
-        jb .Lmove_vectors
+        jb 29f
         neg rcx
         cmp rcx, rdx
-        jb .Lmove_vectors
+        jb 29f
         mov rcx, rdx
         rep movsb
         ret
-    .Lmove_vectors:
+    29:
         test byte ptr [rip + {features}], {avx2}
-        jz .Lmove_without_avx
+        jz 30f
         move_blocks vmovups, ymm, 32, vzeroupper
-    .Lmove_without_avx:
+    30: // Without AVX2.
         move_blocks movups, xmm, 16, nop
-    .size llgo_move_bytes, . - llgo_move_bytes
+    "#,
+    end_function!("llgo_move_bytes"),
+    r#"
 
     // The loop of memset, with the byte in every lane of register 0. The length is above 4 * \w.
     .macro set_blocks mov, reg, w, finish
@@ -184,118 +185,75 @@ global_asm!(
         ret
     .endm
 
-    .p2align 6
-    .globl llgo_set_bytes
-    .type llgo_set_bytes, @function
-    llgo_set_bytes:
+    "#,
+    begin_function!(6, "llgo_set_bytes", "memset"),
+    r#"
         mov rax, rdi
         movzx esi, sil
         movabs rcx, 0x0101010101010101
         imul rsi, rcx
         cmp rdx, 16
-        jae .Lset_16
+        jae 34f
         cmp edx, 8
-        jae .Lset_8
+        jae 33f
         cmp edx, 4
-        jae .Lset_4
+        jae 32f
         test edx, edx
-        jz .Lset_done
+        jz 31f
         mov [rdi], sil
         mov [rdi + rdx - 1], sil
         shr edx, 1
         mov [rdi + rdx], sil
-    .Lset_done:
+    31:
         ret
-    .Lset_4:
+    32: // From 4 bytes.
         mov [rdi], esi
         mov [rdi + rdx - 4], esi
         ret
-    .Lset_8:
+    33: // From 8 bytes.
         mov [rdi], rsi
         mov [rdi + rdx - 8], rsi
         ret
-    .Lset_16:
+    34: // From 16 bytes.
         movq xmm0, rsi
         punpcklqdq xmm0, xmm0
         cmp rdx, 128
-        ja .Lset_129
+        ja 35f
         movups [rdi], xmm0
         movups [rdi + rdx - 16], xmm0
         cmp edx, 32
-        jbe .Lset_done
+        jbe 31b
         movups [rdi + 16], xmm0
         movups [rdi + rdx - 32], xmm0
         cmp edx, 64
-        jbe .Lset_done
+        jbe 31b
         movups [rdi + 32], xmm0
         movups [rdi + 48], xmm0
         movups [rdi + rdx - 64], xmm0
         movups [rdi + rdx - 48], xmm0
         ret
-    .Lset_129:
+    35: // From 129 bytes.
         cmp rdx, {string_bytes}
-        jb .Lset_vectors
+        jb 36f
         test byte ptr [rip + {features}], {fast_strings}
-        jz .Lset_vectors
+        jz 36f
         mov rcx, rdx
         mov rdx, rdi
         mov eax, esi
         rep stosb
         mov rax, rdx
         ret
-    .Lset_vectors:
+    36:
         test byte ptr [rip + {features}], {avx2}
-        jz .Lset_without_avx
+        jz 37f
         vinserti128 ymm0, ymm0, xmm0, 1
         set_blocks vmovups, ymm, 32, vzeroupper
-    .Lset_without_avx:
+    37: // Without AVX2.
         set_blocks movups, xmm, 16, nop
-    .size llgo_set_bytes, . - llgo_set_bytes
-
-    .if {is_freestanding}
-        .globl memcpy, memmove, memset
-        .set memcpy, llgo_move_bytes
-        .set memmove, llgo_move_bytes
-        .set memset, llgo_set_bytes
-    .endif
-    .popsection
     "#,
+    end_function!("llgo_set_bytes"),
     features = sym cpu::FEATURES,
     avx2 = const cpu::AVX2,
     fast_strings = const cpu::FAST_STRINGS,
     string_bytes = const STRING_INSTRUCTION_BYTES,
-    is_freestanding = const cfg!(feature = "freestanding") as u8,
 );
-
-#[cfg(test)]
-mod tests {
-    use super::super::tests::with_each_feature_set;
-    use crate::rand::Rng;
-
-    unsafe extern "C" {
-        fn llgo_move_bytes(to: *mut u8, from: *const u8, len: usize) -> *mut u8;
-        fn llgo_set_bytes(to: *mut u8, byte: i32, len: usize) -> *mut u8;
-    }
-
-    #[test]
-    fn moves_and_fills_agree_with_the_c_library() {
-        let mut rng = Rng(9);
-        let pattern: Vec<u8> = (0..12_000).map(|_| rng.draw() as u8).collect();
-        with_each_feature_set(|| {
-            for round in 0..60_000 {
-                let (longest, farthest) = ([40, 300, 5000][round % 3], [10, 200, 6000][round / 3 % 3]);
-                let (len, from, to) = (rng.below(longest), rng.below(farthest), rng.below(farthest));
-                let (mut actual, mut expected) = (pattern.clone(), pattern.clone());
-                let base = actual.as_mut_ptr();
-                expected.copy_within(from..from + len, to);
-                // SAFETY: both ranges lie in the vector.
-                unsafe { assert_eq!(llgo_move_bytes(base.add(to), base.add(from), len), base.add(to)) };
-                assert!(actual == expected, "{len} bytes from {from} to {to}");
-                expected[from..from + len].fill(round as u8);
-                // SAFETY: as above.
-                unsafe { assert_eq!(llgo_set_bytes(base.add(from), round as i32, len), base.add(from)) };
-                assert!(actual == expected, "{len} bytes at {from}");
-            }
-        });
-    }
-}

@@ -1,11 +1,11 @@
 //! The system calls that the library makes in assembly. Their results are in Go's registers.
 
-use crate::go::assembly_function;
-use core::arch::naked_asm;
+use crate::arch::{begin_function, end_function};
+use core::arch::{global_asm, naked_asm};
 
 // `(number, six arguments) (first result, second result, errno)`. The last argument is on the stack.
-assembly_function!(
-    "internal/runtime/syscall/linux.Syscall6",
+global_asm!(
+    begin_function!(4, "internal/runtime/syscall/linux.Syscall6"),
     "mov rax, rdi",
     "mov rdi, rsi",
     "mov rsi, rdx",
@@ -22,6 +22,7 @@ assembly_function!(
     "xor edx, edx",
     "2:",
     "ret",
+    end_function!("internal/runtime/syscall/linux.Syscall6"),
 );
 
 /// `(number, three arguments) (result, errno)`, for a `clone` whose child runs on this very stack.

@@ -1,13 +1,8 @@
 //! The few amd64 instructions that thunks and entries are made of.
 
-use super::symbol::{Position, Reference, Target, Use};
+use crate::assembly::frame::Register;
+use crate::assembly::symbol::{Position, Reference, Target, Use};
 use llgo_ssa::types::ScalarKind;
-
-#[derive(Clone, Copy)]
-pub enum Register {
-    Integer(u8),
-    Float(u8),
-}
 
 impl Register {
     pub const RAX: Self = Self::Integer(0);
@@ -25,11 +20,6 @@ impl Register {
     pub const R13: Self = Self::Integer(13);
     pub const R14: Self = Self::Integer(14);
     pub const R15: Self = Self::Integer(15);
-
-    fn number(self) -> u8 {
-        let (Self::Integer(number) | Self::Float(number)) = self;
-        number
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -39,8 +29,10 @@ pub enum Operand {
     Stack(u64),
     /// Memory at an offset from `rbp`.
     Frame(u64),
-    /// Memory at an offset in the thread's record.
+    /// Memory at an offset from the GS base.
     Thread(usize),
+    /// Memory at an offset from `r11`.
+    Scratch(usize),
 }
 
 #[derive(Default)]
@@ -58,6 +50,7 @@ impl Encoder {
             Operand::Register(register) => (0b11, register.number(), &[], None),
             Operand::Stack(offset) => (0b10, Register::RSP.number(), &[0x24], Some(offset as u32)),
             Operand::Frame(offset) => (0b10, Register::RBP.number(), &[], Some(offset as u32)),
+            Operand::Scratch(offset) => (0b10, Register::R11.number(), &[], Some(offset as u32)),
             Operand::Thread(offset) => (0b00, 0b100, &[0x25], Some(offset as u32)),
         };
         self.bytes.extend(matches!(operand, Operand::Thread(_)).then_some(GS));

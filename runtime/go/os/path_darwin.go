@@ -1,0 +1,5 @@
+package os
+
+func startingPath() string
+
+func init() { executablePath = startingPath() }
