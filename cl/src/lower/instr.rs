@@ -117,6 +117,7 @@ impl<'p> Lowering<'_, 'p> {
         }
         let (b, arg) = (&self.b, |index: usize| self.value(&args[index]));
         match &instr.op {
+            Op::StoreAppended => b.store_appended(b.deref_unchecked(&arg(0)), &arg(1), &arg(2)),
             Op::MapUpdate => b.map_update(&arg(0), &arg(1), &arg(2)),
             Op::Send => b.send(&arg(0), &arg(1)),
             Op::Go(Callee::Value) => b.go(&arg(0)),

@@ -85,16 +85,17 @@ impl<'a> Finder<'a> {
     /// Whether the result of the instruction at `site` is used only by what `accepts`, before any write to memory.
     fn is_used_before_writes(&self, site: Site, accepts: impl Fn(&Instr, &Value) -> bool) -> bool {
         let Some(result) = site.get(self.body).result else { return false };
-        let only_reads = |instr: &Instr| {
-            simplify::is_pure(instr)
-                || matches!(instr.op, Op::Load | Op::FieldAddr(_) | Op::IndexAddr | Op::Index | Op::Slice { .. })
-                || matches!(instr.op, Op::Binary(_) | Op::Lookup { .. })
-        };
         let is_fine = |&user: &Site| {
             accepts(user.get(self.body), &Value::Reg(result)) && self.all_between(site, user, only_reads)
         };
         self.uses.of(result).iter().all(is_fine)
     }
+}
+
+pub fn only_reads(instr: &Instr) -> bool {
+    simplify::is_pure(instr)
+        || matches!(instr.op, Op::Load | Op::Borrow | Op::FieldAddr(_) | Op::IndexAddr | Op::Index | Op::Slice { .. })
+        || matches!(instr.op, Op::Binary(_) | Op::Lookup { .. })
 }
 
 fn with_op(instr: &Instr, op: Op, args: impl Into<Vec<Value>>) -> [Instr; 1] {

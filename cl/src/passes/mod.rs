@@ -1,5 +1,6 @@
 //! What we know about Go and LLVM does not: the passes that run on a package's SSA before lowering.
 
+mod append_in_place;
 mod captures;
 mod cfg;
 mod coroutines;
@@ -82,6 +83,7 @@ pub fn run(package: &mut ir::Package, dependencies: &dyn Summaries, level: OptLe
     }
     unit.edit_all(escape::first_arrays::withdraw_escaping);
     if optimize {
+        unit.edit_all(append_in_place::run);
         unit.edit_all(peel::run);
         unit.edit_all(switches::run);
     }

@@ -82,11 +82,14 @@ impl<'p> Builder<'_, 'p> {
             };
         };
         assert_eq!(scalars.len(), value.parts.len(), "the value does not fit the place");
-        for (scalar, &part) in scalars.iter().zip(&value.parts) {
-            let part = if scalar.kind == ScalarKind::Bool { self.ir.resize(part, 8, false) } else { part };
-            let access = self.ir.store(self.ir.offset(place.address, scalar.offset), part);
-            self.describe_access(access, place, scalar.kind);
-        }
+        value.parts.iter().enumerate().for_each(|(index, &part)| self.store_scalar(place, index, part));
+    }
+
+    pub(super) fn store_scalar(&self, place: Place<'p>, index: usize, part: Val<'p>) {
+        let scalar = self.types.layout(place.ty).scalars.as_ref().expect("the value is in registers")[index];
+        let part = if scalar.kind == ScalarKind::Bool { self.ir.resize(part, 8, false) } else { part };
+        let access = self.ir.store(self.ir.offset(place.address, scalar.offset), part);
+        self.describe_access(access, place, scalar.kind);
     }
 
     fn bytes_of(&self, element: TypeId, count: Val<'p>) -> Val<'p> {

@@ -43,9 +43,13 @@ impl<'p> Builder<'_, 'p> {
 
     fn assume_length(&self, length: Val<'p>) {
         if !length.is_constant() {
-            let assume = self.llvm.intrinsic(&self.package.module, "llvm.assume", &[]);
-            self.ir.call(assume.value_type(), assume, &[self.ir.less(self.word(u64::MAX), length)]);
+            self.assume(self.ir.less(self.word(u64::MAX), length));
         }
+    }
+
+    fn assume(&self, condition: Val<'p>) {
+        let assume = self.llvm.intrinsic(&self.package.module, "llvm.assume", &[]);
+        self.ir.call(assume.value_type(), assume, &[condition]);
     }
 
     /// `x[low:high:max]` of a string or slice, as type `ty`.
@@ -78,6 +82,10 @@ impl<'p> Builder<'_, 'p> {
                 self.check_bound(Bounds::Slice3HighOrder, or(high, length), max.value);
             }
             (Some(high), None) => {
+                // A bound that is known to be within the length then needs no check.
+                if limit != length && !high.value.is_zero() {
+                    self.assume(self.ir.at_most(length, limit));
+                }
                 self.check_bound(if by_capacity { Bounds::SliceCapacity } else { Bounds::SliceLength }, high, limit);
             }
             (None, None) => {}
@@ -137,6 +145,19 @@ impl<'p> Builder<'_, 'p> {
             self.store(self.element(end, self.types.elem(slice.ty), self.word(index)), value);
         }
         longer
+    }
+
+    /// Stores what an `append` made of `old`, which `place` still holds.
+    pub fn store_appended(&self, place: Place<'p>, longer: &Expr<'p>, old: &Expr<'p>) {
+        let whole = || {
+            self.store(place, longer);
+            []
+        };
+        let length = || {
+            self.store_scalar(place, 1, longer.parts[1]);
+            []
+        };
+        self.choose(self.ir.eq(longer.parts[2], old.parts[2]), Some(true), length, whole);
     }
 
     /// `append(slice, make([]T, count)...)`, without the second slice.

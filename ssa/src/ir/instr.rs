@@ -139,6 +139,8 @@ pub enum Op {
     AppendValues,
     /// `[slice, *bool, elements...]`: an empty slice takes an array in the frame, unless the variable says that it is taken.
     AppendFirst,
+    /// `[address, slice, old slice]`: a `Store` of what an `append` made of the slice that is at the address.
+    StoreAppended,
     /// `[slice, count]`.
     AppendZeros,
     /// `[the Allocs that the recover block uses...]`. It precedes every `Defer`.
