@@ -165,6 +165,10 @@ export_as!(["reflect.typehash"] fn(type_: &'static Type, data: *const u8, seed: 
 #[unsafe(export_name = "runtime.nilinterhash")]
 unsafe extern "C" fn hash_any(value: &Any, seed: u64) -> u64 {
     let Some(type_) = value.type_ else { return hash_64(&[0; 8], !seed) };
+    // Most keys hold a pointer.
+    if type_.is_direct() && type_.is_regular_memory() {
+        return hash_64(&(value.data as usize).to_ne_bytes(), seed_for_type(seed, type_));
+    }
     if type_.equality().is_none() {
         go::panic_about_type("hash of unhashable type ", type_);
     }

@@ -1,7 +1,7 @@
 //! Marking: one thread's walk over the object graph.
 //!
 //! An object is marked when it is found and scanned later. The walk goes in batches, each in two loops:
-//! one gathers the words in a few dozen objects that point into the heap, and the other marks their
+//! one gathers the words in a hundred or so objects that point into the heap, and the other marks their
 //! targets and queues the new ones. Neither branches on what it loads, so the CPU mispredicts little
 //! and has many cache misses under way at once.
 
@@ -17,9 +17,9 @@ use core::ops::Range;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// Enough objects to cover the latency of memory, and few enough that they and their targets stay in the first cache.
-const BATCH_TASKS: usize = 64;
+const BATCH_TASKS: usize = 128;
 /// The most words that wait to be marked.
-const BATCH_WORDS: usize = 256;
+const BATCH_WORDS: usize = 512;
 /// Large arrays and roots are scanned in pieces of this size, which other threads can take.
 pub const PIECE_BYTES: usize = 16 << 10;
 
@@ -50,6 +50,18 @@ impl Task {
     #[inline(always)]
     fn contents(object: Object) -> Self {
         Self { tagged: object.start | object.span.kind as usize, detail: object.span.pointers }
+    }
+
+    /// Starts to load both ends of what a small object has to scan. For other tasks it loads something harmless.
+    #[inline(always)]
+    fn prefetch(&self) {
+        // The CPU sees for itself that a longer array is read in order.
+        const MOST_BYTES: usize = 128;
+        let last_pointer = (self.detail | 1).ilog2() as usize * 8;
+        let last_word = (self.detail as usize).min(MOST_BYTES).saturating_sub(8);
+        let extent = select_unpredictable(self.tagged & TAG_MASK == SHAPED, last_pointer, last_word);
+        arch::prefetch(self.tagged);
+        arch::prefetch((self.tagged & !TAG_MASK) + extent);
     }
 
     pub fn words(range: Range<usize>) -> Self {
@@ -227,7 +239,10 @@ impl Marker {
                 // Storing again to a popular object's mark would take its cache line from other threads.
                 select_unpredictable(is_new, mark, spare).set();
                 let must_scan = is_new & object.span.kind.has_pointers();
-                arch::prefetch(select_unpredictable(must_scan, object.start, tasks as usize));
+                // In a large heap, it would be gone from the cache again by its turn.
+                if !marks.are_many() {
+                    arch::prefetch(select_unpredictable(must_scan, object.start, tasks as usize));
+                }
                 tasks.add(length).write(Task::contents(object));
                 length += usize::from(must_scan);
             }
@@ -326,6 +341,9 @@ impl Marker {
             let (size, mut count) = (self.tasks.len().min(most), 0);
             for task in &mut batch[..size] {
                 *task = self.pop();
+            }
+            if self.marks.are_many() {
+                batch[..size].iter().for_each(Task::prefetch);
             }
             for &task in &batch[..size] {
                 if task.tagged & TAG_MASK == SHAPED {
