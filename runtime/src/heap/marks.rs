@@ -166,7 +166,10 @@ impl Marks {
         let mut count = 0;
         for (word, units) in occupancy.0.iter().zip(units.chunks_mut(64 / UNIT)) {
             let bits = units.iter().rev().fold(0, |bits, unit| bits << UNIT | u64::from(arch::top_bits(unit)));
-            word.store(bits, Relaxed);
+            // The bitmaps of spans that never have survivors then take no memory.
+            if word.load(Relaxed) != bits {
+                word.store(bits, Relaxed);
+            }
             if bits != 0 {
                 count += bits.count_ones() as usize;
                 units.iter_mut().for_each(|unit| *unit = [0; UNIT]);
