@@ -117,6 +117,8 @@ pub fn collect_if_due(coming_bytes: usize) {
         stack::on_system_stack(workers::assist);
     } else if pacer::wants_concurrent_marking() {
         concurrent::start();
+    } else {
+        pacer::put_off(coming_bytes);
     }
     // SAFETY: this thread holds its processor during each call.
     let is_due = || pacer::is_due(unsafe { &mut (*thread::processor().heap.get()).unreported_bytes }, coming_bytes);

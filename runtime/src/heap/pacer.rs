@@ -58,6 +58,8 @@ struct Pacer {
     /// The live data that may hold pointers.
     scanned_bytes: usize,
     marking: Option<Runway>,
+    /// The bytes allocated at which to think again about starting it.
+    put_off_until: usize,
     /// The tasks that marking has done in this collection, and in all of the last.
     tasks_done: usize,
     expected_tasks: usize,
@@ -75,6 +77,7 @@ static PACER: Lock<Pacer> = Lock::new(Pacer {
     is_concurrent: None,
     scanned_bytes: 0,
     marking: None,
+    put_off_until: 0,
     tasks_done: 0,
     expected_tasks: 0,
     allocated_while_marking: None,
@@ -110,9 +113,13 @@ impl Pacer {
         if let Some(runway) = self.marking {
             return runway.allowance(self.tasks_done as f64 / self.expected_tasks.max(1) as f64);
         }
+        let budget = self.budget();
+        if !self.is_concurrent.unwrap_or(self.scanned_bytes >= CONCURRENT_FROM_BYTES) {
+            return budget;
+        }
         // A program that had to assist gets a quarter more time.
-        let (budget, usual) = (self.budget(), self.allocated_while_marking.map(|bytes| bytes + bytes / 4));
-        budget - if self.wants_concurrent_marking() { usual.unwrap_or(budget / 2).min(budget / 4 * 3) } else { 0 }
+        let usual = self.allocated_while_marking.map(|bytes| bytes + bytes / 4);
+        (budget - usual.unwrap_or(budget / 2).min(budget / 4 * 3)).max(self.put_off_until).min(budget)
     }
 }
 
@@ -155,11 +162,23 @@ pub fn wants_concurrent_marking() -> bool {
     PACER.lock().wants_concurrent_marking()
 }
 
+/// Declines to start concurrent marking now. A server that is still loading its data may want it a little later.
+pub fn put_off(coming_bytes: usize) {
+    let mut pacer = PACER.lock();
+    if pacer.scanned_bytes >= CONCURRENT_FROM_BYTES {
+        pacer.put_off_until =
+            ALLOCATED.load(Relaxed).saturating_add(coming_bytes).saturating_add(pacer.live_bytes / 16);
+        BUDGET.store(pacer.threshold(), Relaxed);
+    }
+}
+
 pub fn begin_concurrent_marking() {
     change(|pacer| {
         let start = ALLOCATED.load(Relaxed);
-        let goal = pacer.budget().max(start);
-        pacer.marking = Some(Runway { start, goal, limit: pacer.budget_with_overdraft(true).max(goal) });
+        let limit = pacer.budget_with_overdraft(true).max(start);
+        // After a late start, some of the overdraft is planned for.
+        let goal = pacer.budget().clamp(start + (limit - start) / 3 * 2, limit);
+        pacer.marking = Some(Runway { start, goal, limit });
     });
 }
 
@@ -199,7 +218,7 @@ pub fn collected(survivors: &Survivors, root_bytes: usize) -> usize {
             pacer.allocated_while_marking = Some(allocated - runway.start);
         }
         pacer.expected_tasks = core::mem::take(&mut pacer.tasks_done);
-        pacer.scanned_bytes = survivors.scanned_bytes;
+        (pacer.scanned_bytes, pacer.put_off_until) = (survivors.scanned_bytes, 0);
         (pacer.live_bytes, pacer.root_bytes) = (survivors.objects.bytes as usize, root_bytes);
         pacer.occupied_bytes = survivors.span_bytes + space::table_bytes(survivors.span_bytes);
         // Memory that goes back and is needed again must be faulted in and zeroed, so we are slow to let go.
@@ -232,7 +251,14 @@ extern "C" fn set_memory_limit(limit: i64) -> i64 {
 
 #[cfg(test)]
 mod tests {
-    use super::parse_memory_limit;
+    use super::{Runway, parse_memory_limit};
+
+    #[test]
+    fn marking_earns_allocation_up_to_the_limit() {
+        let runway = Runway { start: 500, goal: 1000, limit: 1240 };
+        let allowances = [0.0, 0.5, 1.0, 2.0, 1000.0].map(|progress| runway.allowance(progress));
+        assert_eq!(allowances, [530, 780, 1030, 1135, 1239]);
+    }
 
     #[test]
     fn memory_limits() {
