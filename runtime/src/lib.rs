@@ -36,6 +36,7 @@ mod library;
 pub mod lock;
 mod maps;
 mod metadata;
+mod metrics;
 mod netpoll;
 pub mod os;
 pub mod panic;

@@ -6,7 +6,7 @@ use super::{concurrent, finalize, pacer, profile, roots, stats, sweep, workers};
 use super::{mark::Marker, marks::Marks};
 use crate::os::memory::HUGE_PAGE_BYTES;
 use crate::sched::{self, thread};
-use crate::{arch, stack, time};
+use crate::{arch, metrics, stack, time};
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, AtomicI64, AtomicPtr, Ordering::Relaxed};
 use llgo_abi::Closure;
@@ -102,7 +102,7 @@ fn stop_and_collect(is_forced: bool, is_needed: impl Fn() -> bool) {
     };
     loop {
         concurrent::assist_while(&is_needed);
-        match sched::world::stop_if(&is_needed, collect_if_alone) {
+        match sched::world::stop_if(&metrics::COLLECTOR_PAUSES, &is_needed, collect_if_alone) {
             Some(Some(())) => return follow_up(),
             Some(None) => {}
             None => return,

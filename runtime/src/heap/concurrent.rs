@@ -131,7 +131,7 @@ impl Rounds {
     fn catch_up(&mut self) -> i64 {
         let mut paused = 0;
         for _ in 0..MAX_ROUNDS {
-            let (mut marker, resumed) = world::stop(|started| {
+            let (mut marker, resumed) = world::stop_to_collect(|started| {
                 // SAFETY: the world is stopped. The box keeps addresses of the heap off this stack.
                 let (marker, ended) = (Box::new(unsafe { self.begin() }), time::since_start());
                 paused += ended - started;
@@ -157,7 +157,7 @@ impl Rounds {
     fn collect(&mut self) {
         let paused = self.catch_up();
         // SAFETY: the world is stopped.
-        world::stop(|started| unsafe {
+        world::stop_to_collect(|started| unsafe {
             collect::retire_spans();
             let mut marker = Marker::new(self.deal_marks(), Vec::new(), false);
             self.queue_changes(&mut marker);
@@ -177,7 +177,7 @@ extern "C" fn run() {
         blocking(|| on_system_stack(|| drop(rounds)));
         STATE.store(IDLE, Release);
     } else {
-        world::stop(|started| {
+        world::stop_to_collect(|started| {
             // SAFETY: the world is stopped.
             unsafe { collect::collect(started, false) };
             STATE.store(IDLE, Release);

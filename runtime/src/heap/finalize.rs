@@ -8,7 +8,7 @@ use super::mark::Marker;
 use super::size_class::HEADER_BYTES;
 use super::space::{Kind, SPACE};
 use super::{allocate_bytes, workers};
-use crate::{arch, lock::Lock, sched, stack::on_system_stack};
+use crate::{arch, lock::Lock, metrics::Counters, sched, stack::on_system_stack};
 use alloc::collections::{BTreeMap, VecDeque};
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use llgo_abi::Closure;
@@ -24,6 +24,9 @@ struct Call {
 struct Queue {
     calls: VecDeque<Call>,
     has_runner: bool,
+    /// The calls that have been taken from it, and those of them that have returned.
+    started: u64,
+    finished: u64,
 }
 
 /// Each table is keyed by an address inside the object.
@@ -43,7 +46,8 @@ static TABLES: Lock<Tables> = Lock::new(Tables {
 });
 
 /// Finalizers and cleanups have a goroutine each, so that one kind that blocks does not hold up the other.
-static QUEUES: [Lock<Queue>; 2] = [const { Lock::new(Queue { calls: VecDeque::new(), has_runner: false }) }; 2];
+static QUEUES: [Lock<Queue>; 2] =
+    [const { Lock::new(Queue { calls: VecDeque::new(), has_runner: false, started: 0, finished: 0 }) }; 2];
 const FINALIZERS: usize = 0;
 const CLEANUPS: usize = 1;
 
@@ -81,7 +85,8 @@ extern "C" fn run_calls<const QUEUE: usize>() {
     let next = || {
         let mut queue = QUEUES[QUEUE].lock();
         queue.has_runner = !queue.calls.is_empty();
-        queue.calls.pop_front()
+        queue.finished = queue.started;
+        queue.calls.pop_front().inspect(|_| queue.started += 1)
     };
     while let Some(call) = next() {
         // SAFETY: the function takes one pointer or nothing.
@@ -97,6 +102,12 @@ pub fn start_runner() {
             drop(queue);
             sched::spawn::start_system(runner);
         }
+    }
+}
+
+pub fn fill_counters(counters: &mut Counters) {
+    for (index, queue) in QUEUES.iter().map(Lock::lock).enumerate() {
+        (counters.queued[index], counters.executed[index]) = (queue.started + queue.calls.len() as u64, queue.finished);
     }
 }
 

@@ -71,6 +71,11 @@ pub unsafe fn init() {
     pacer::init();
 }
 
+pub(crate) fn fill_counters(counters: &mut crate::metrics::Counters) {
+    pacer::fill_counters(counters);
+    finalize::fill_counters(counters);
+}
+
 /// Follows each write of `count` values that may hold pointers to memory that may be in the heap.
 /// Nothing is needed here, since concurrent marking learns of writes from the system.
 #[inline(always)]

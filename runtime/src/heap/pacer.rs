@@ -1,7 +1,7 @@
 //! When to collect, from `GOGC` and `GOMEMLIMIT`, and how much free memory to keep.
 
 use super::{space, stress, sweep::Survivors};
-use crate::{fatal::fatal, lock::Lock, netpoll, os, stack::on_system_stack};
+use crate::{fatal::fatal, lock::Lock, metrics::Counters, netpoll, os, stack::on_system_stack};
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Every heap is paced as if it had this much more live data. Collections of a small heap then take
@@ -232,6 +232,14 @@ pub fn collected(survivors: &Survivors, root_bytes: usize) -> usize {
 pub fn goal() -> usize {
     let pacer = PACER.lock();
     pacer.live_bytes.saturating_add(if stress::is_on() { BUDGET.load(Relaxed) } else { pacer.budget() })
+}
+
+pub fn fill_counters(counters: &mut Counters) {
+    let pacer = PACER.lock();
+    (counters.percent, counters.memory_limit) = (pacer.percent.into(), pacer.memory_limit);
+    (counters.live_bytes, counters.scanned_bytes) = (pacer.live_bytes, pacer.scanned_bytes);
+    counters.variable_bytes = super::roots::variables().iter().map(ExactSizeIterator::len).sum();
+    counters.stack_bytes = pacer.root_bytes.saturating_sub(counters.variable_bytes);
 }
 
 pub fn is_enabled() -> bool {

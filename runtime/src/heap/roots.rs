@@ -14,11 +14,15 @@ pub fn add_root(start: *const u8, bytes: usize) {
     stack::on_system_stack(|| EXTRA.lock().push(start as usize..start as usize + bytes));
 }
 
+/// Where the package variables that hold pointers are.
+pub fn variables() -> [Range<usize>; 2] {
+    [image::section!("data", u8), image::section!("bss", u8)]
+        .map(|bytes| bytes.as_ptr_range().start as usize..bytes.as_ptr_range().end as usize)
+}
+
 /// Gives the marker every root but those of finalizers and their kin.
 pub fn add_all(marker: &mut Marker) {
-    let variables = [image::section!("data", u8), image::section!("bss", u8)]
-        .map(|bytes| bytes.as_ptr_range().start as usize..bytes.as_ptr_range().end as usize);
-    for range in variables.iter().chain(EXTRA.lock().iter()) {
+    for range in variables().iter().chain(EXTRA.lock().iter()) {
         let pieces = range.clone().step_by(PIECE_BYTES).map(|start| start..range.end.min(start + PIECE_BYTES));
         marker.tasks.extend(pieces.map(Task::words));
     }

@@ -6,6 +6,7 @@
 use super::mark::{Marker, Task};
 use super::{marks::Marks, pacer};
 use crate::lock::{Backoff, Lock};
+use crate::metrics;
 use crate::os::thread::{futex_wait, futex_wake_all};
 use crate::sched::{self, thread};
 use alloc::vec::Vec;
@@ -113,7 +114,11 @@ fn help() -> ! {
 /// Drains a marker that is counted as busy.
 fn finish(marker: &mut Marker) {
     while !marker.tasks.is_empty() {
-        pacer::count_marking(marker.drain(if marker.marks.is_partial { SLICE_TASKS } else { usize::MAX }));
+        pacer::count_marking(if marker.marks.is_partial {
+            metrics::timed(&metrics::DEDICATED_MARKING, || marker.drain(SLICE_TASKS))
+        } else {
+            marker.drain(usize::MAX)
+        });
     }
     EXCHANGE.lock().release(marker);
 }
@@ -122,7 +127,7 @@ fn finish(marker: &mut Marker) {
 pub fn assist() -> bool {
     let offer = if OFFERS.load(Relaxed) > 0 { EXCHANGE.lock().take() } else { None };
     let Some(mut marker) = offer else { return false };
-    pacer::count_marking(marker.drain(SLICE_TASKS));
+    pacer::count_marking(metrics::timed(&metrics::ASSISTED_MARKING, || marker.drain(SLICE_TASKS)));
     EXCHANGE.lock().release(&mut marker);
     true
 }

@@ -31,7 +31,6 @@ static MAX_THREADS: AtomicUsize = AtomicUsize::new(10_000);
 static SEEDS: Lock<Rng> = Lock::new(Rng(0));
 
 /// The threads that exist or are about to.
-#[cfg(target_os = "linux")]
 pub(crate) fn all() -> Vec<&'static Thread> {
     ALL.lock().clone()
 }

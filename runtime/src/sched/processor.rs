@@ -7,7 +7,7 @@ use crate::{os, pool::LocalPool, stack, stack::on_system_stack};
 use alloc::boxed::Box;
 use core::cell::{Cell, UnsafeCell};
 use core::ptr::{from_ref, null_mut};
-use core::sync::atomic::{AtomicBool, AtomicIsize, AtomicPtr, AtomicU32, AtomicUsize, Ordering::*};
+use core::sync::atomic::{AtomicBool, AtomicIsize, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Ordering::*};
 
 /// As many CPUs as the affinity mask of most kernels has.
 pub const MAX_PROCESSORS: usize = 1024;
@@ -37,6 +37,8 @@ pub struct Processor {
     pub next_id: Cell<u64>,
     /// The program's goroutines that started here, less those that ended here.
     pub goroutine_balance: AtomicIsize,
+    /// The former alone.
+    pub created: AtomicU64,
     pub contention: Contention,
     /// When it last stole, and for how many steals in a row the goroutines have soon run out.
     pub last_theft: Cell<(i64, u32)>,
@@ -132,6 +134,7 @@ impl Processor {
             global_turn: Cell::new(0),
             next_id: Cell::new(0),
             goroutine_balance: AtomicIsize::new(0),
+            created: AtomicU64::new(0),
             contention: Contention::default(),
             last_theft: Cell::default(),
             cursors: Cell::new(Cursors::obtain()),

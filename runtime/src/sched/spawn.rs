@@ -44,6 +44,7 @@ pub(super) fn create(function: *const Closure, entry_pc: usize, creator_pc: usiz
     goroutine.function.set(function);
     goroutine.entry_pc.set(entry_pc);
     count_goroutines(processor, 1);
+    processor.created.store(processor.created.load(Relaxed) + 1, Relaxed);
     goroutine
 }
 

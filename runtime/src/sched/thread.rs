@@ -1,6 +1,5 @@
 //! The record of an OS thread.
 
-#[cfg(target_os = "linux")]
 pub(crate) use super::lifetime::all;
 pub(crate) use super::lifetime::{LAUNCH_LOCK, adopt_running, start_service, with_provisional_record};
 

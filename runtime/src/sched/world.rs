@@ -3,6 +3,7 @@
 use super::goroutine::current;
 use super::idle::{self, STOP_REASONS};
 use super::{preempt, processor, thread};
+use crate::metrics::{COLLECTOR_PAUSES, OTHER_PAUSES, Pauses};
 use crate::{lock::Backoff, os, stack::on_system_stack, time};
 use core::sync::atomic::Ordering::*;
 
@@ -39,8 +40,8 @@ fn wait_for_others(started: i64) {
 }
 
 /// Like [`with_world_stopped`], but gives up if `is_needed` turns false while others have their turn.
-/// `work` is told when the stop began, by [`time::since_start`].
-pub fn stop_if<R>(is_needed: impl Fn() -> bool, work: impl FnOnce(i64) -> R) -> Option<R> {
+/// `work` is told when the stop began, by [`time::since_start`]. The stop is counted among `pauses`.
+pub fn stop_if<R>(pauses: &Pauses, is_needed: impl Fn() -> bool, work: impl FnOnce(i64) -> R) -> Option<R> {
     loop {
         if !is_needed() {
             return None;
@@ -53,10 +54,12 @@ pub fn stop_if<R>(is_needed: impl Fn() -> bool, work: impl FnOnce(i64) -> R) -> 
     Some(on_system_stack(|| {
         let started = time::since_start();
         wait_for_others(started);
+        pauses.stopping.add(time::since_start() - started);
         // For the duration, this goroutine looks suspended like the rest.
         current().context.store(thread::current().visitor.get(), Relaxed);
         let result = work(started);
         current().context.store(0, Relaxed);
+        pauses.total.add(time::since_start() - started);
         idle::restart(PAUSED);
         result
     }))
@@ -64,12 +67,12 @@ pub fn stop_if<R>(is_needed: impl Fn() -> bool, work: impl FnOnce(i64) -> R) -> 
 
 /// Runs `work` on the system stack while no other goroutine runs. Call it on a goroutine's stack, without locks.
 pub fn with_world_stopped<R>(work: impl FnOnce() -> R) -> R {
-    stop(|_| work())
+    stop_if(&OTHER_PAUSES, || true, |_| work()).expect("the stop is always needed")
 }
 
-/// The same, for `work` that wants to know when the stop began.
-pub fn stop<R>(work: impl FnOnce(i64) -> R) -> R {
-    stop_if(|| true, work).expect("the stop is always needed")
+/// The same for the collector, whose `work` is told when the stop began.
+pub fn stop_to_collect<R>(work: impl FnOnce(i64) -> R) -> R {
+    stop_if(&COLLECTOR_PAUSES, || true, work).expect("the stop is always needed")
 }
 
 /// Stops other goroutines for good, as far as it can in a few milliseconds, from any stack or a

@@ -12,7 +12,7 @@
 
 mod segment;
 
-pub use segment::{Local, Segment, attach_first, attach_main, forget_free_segments, release};
+pub use segment::{Local, Segment, attach_first, attach_main, first_segment_bytes, forget_free_segments, release};
 
 use crate::fatal::{fatal, report};
 use crate::sched::{self, Goroutine, thread};

@@ -103,16 +103,24 @@ impl Segment {
     }
 }
 
-/// Gives a goroutine its first segment. While goroutines are few they get room enough never to grow,
+/// The size of first segments. While goroutines are few they get room enough never to grow,
 /// at a cost of at most 10 MiB in all; a crowd gets the smallest.
 #[inline]
-pub fn attach_first(goroutine: &Goroutine) {
-    let size = match sched::rough_goroutine_count() {
+fn first_size() -> usize {
+    match sched::rough_goroutine_count() {
         ..=96 => 3,
         97..=1024 => 1,
         _ => 0,
-    };
-    goroutine.segment.set(Some(Segment::obtain(size, None)));
+    }
+}
+
+pub fn first_segment_bytes() -> usize {
+    SIZES[first_size()]
+}
+
+#[inline]
+pub fn attach_first(goroutine: &Goroutine) {
+    goroutine.segment.set(Some(Segment::obtain(first_size(), None)));
 }
 
 pub fn attach_main(goroutine: &Goroutine) {

@@ -55,6 +55,11 @@ pub mod clock {
         time.tv_sec * 1_000_000_000 + time.tv_nsec
     }
 
+    pub fn process_cpu_nanos() -> i64 {
+        let time = read(libc::CLOCK_PROCESS_CPUTIME_ID);
+        time.tv_sec * 1_000_000_000 + time.tv_nsec
+    }
+
     /// Seconds and nanoseconds since 1970.
     pub fn wall() -> (i64, i64) {
         let time = read(libc::CLOCK_REALTIME);

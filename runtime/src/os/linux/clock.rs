@@ -58,9 +58,18 @@ fn read(clock: u32) -> Timespec {
 }
 
 #[inline]
-pub fn monotonic_nanos() -> i64 {
-    let time = read(sys::CLOCK_MONOTONIC);
+fn nanos(clock: u32) -> i64 {
+    let time = read(clock);
     time.tv_sec * 1_000_000_000 + time.tv_nsec
+}
+
+#[inline]
+pub fn monotonic_nanos() -> i64 {
+    nanos(sys::CLOCK_MONOTONIC)
+}
+
+pub fn process_cpu_nanos() -> i64 {
+    nanos(sys::CLOCK_PROCESS_CPUTIME_ID)
 }
 
 /// Seconds and nanoseconds since 1970.
