@@ -194,7 +194,9 @@ pub fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
     // SAFETY: the needle fits at each of the places.
     unsafe {
         if places < Narrow::BYTES {
-            verify(data, short_matches(data, places, first_byte), needle)
+            let last = needle.len() - 1;
+            let ends = short_matches(data.add(last), places, needle[last]);
+            verify(data, short_matches(data, places, first_byte) & ends, needle)
         } else {
             find_in_vectors(data, places, needle)
         }

@@ -73,7 +73,7 @@ extern "C" fn library_clock() -> i64 {
 #[unsafe(export_name = "runtime.readClocks")]
 extern "C" fn read_clocks(clocks: &mut [i64; 3]) {
     on_system_stack(|| {
-        let (seconds, nanos) = os::clock::wall();
-        *clocks = [seconds, nanos, os::clock::monotonic_nanos()];
+        let ((seconds, nanos), monotonic) = os::clock::wall_and_monotonic();
+        *clocks = [seconds, nanos, monotonic];
     });
 }

@@ -60,6 +60,10 @@ pub mod clock {
         time.tv_sec * 1_000_000_000 + time.tv_nsec
     }
 
+    pub fn wall_and_monotonic() -> ((i64, i64), i64) {
+        (wall(), monotonic_nanos())
+    }
+
     /// Seconds and nanoseconds since 1970.
     pub fn wall() -> (i64, i64) {
         let time = read(libc::CLOCK_REALTIME);

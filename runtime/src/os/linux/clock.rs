@@ -3,7 +3,7 @@
 use super::{machine, syscall};
 use crate::os::process;
 use core::ffi::{CStr, c_char};
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed};
 use linux_raw_sys::general::{self as sys, __kernel_timespec as Timespec};
 use linux_raw_sys::{auxvec, elf};
 
@@ -77,4 +77,41 @@ pub fn process_cpu_nanos() -> i64 {
 pub fn wall() -> (i64, i64) {
     let time = read(sys::CLOCK_REALTIME);
     (time.tv_sec, time.tv_nsec)
+}
+
+/// How far the wall clock is ahead of the monotonic one. The two run at the same rate, and their coarse forms,
+/// which change at the kernel's ticks and when the time is set, differ by the same amount and cost far less to read.
+#[inline]
+fn wall_offset() -> Option<i64> {
+    // They add up to the coarse wall clock only if they belong together and are up to date.
+    static LAST_TICK: AtomicI64 = AtomicI64::new(-1);
+    static OFFSET: AtomicI64 = AtomicI64::new(0);
+    let (tick, offset) = (LAST_TICK.load(Relaxed), OFFSET.load(Relaxed));
+    if tick.wrapping_add(offset) == nanos(sys::CLOCK_REALTIME_COARSE) {
+        return Some(offset);
+    }
+    let tick = nanos(sys::CLOCK_MONOTONIC_COARSE);
+    let offset = nanos(sys::CLOCK_REALTIME_COARSE) - tick;
+    (tick > 0 && tick == nanos(sys::CLOCK_MONOTONIC_COARSE)).then(|| {
+        LAST_TICK.store(tick, Relaxed);
+        OFFSET.store(offset, Relaxed);
+        offset
+    })
+}
+
+/// [`wall`] and [`monotonic_nanos`], for little more than the price of one.
+#[inline]
+pub fn wall_and_monotonic() -> ((i64, i64), i64) {
+    let (offset, monotonic) = (wall_offset(), monotonic_nanos());
+    let split = |nanos: i64| (nanos.div_euclid(1_000_000_000), nanos.rem_euclid(1_000_000_000));
+    (offset.map_or_else(wall, |offset| split(monotonic + offset)), monotonic)
+}
+
+#[test]
+fn the_derived_wall_clock_lies_between_two_readings() {
+    let started = monotonic_nanos();
+    while monotonic_nanos() - started < 50_000_000 {
+        let readings = [wall(), wall_and_monotonic().0, wall()];
+        assert!(readings.is_sorted(), "{readings:?}");
+    }
 }
