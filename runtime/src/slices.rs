@@ -65,7 +65,6 @@ unsafe extern "C" fn grow(
             heap::allocate(element, capacity)
         };
         data.copy_from_nonoverlapping(old, old_len * element.size);
-        heap::wrote_pointers(data, element, old_len);
         Pair(data, capacity)
     }
 }

@@ -16,7 +16,6 @@ pub unsafe fn copy(layout: &Layout, to: *mut u8, from: *const u8) {
             size => to.copy_from(from, size),
         }
     }
-    heap::wrote_pointers(to, layout, 1);
 }
 
 #[inline]
@@ -100,6 +99,5 @@ unsafe extern "C" fn copy_slice(
     let count = to_len.min(from_len);
     // SAFETY: both slices have that many elements.
     unsafe { to.copy_from(from, count * element.size) };
-    heap::wrote_pointers(to, element, count);
     count
 }

@@ -131,7 +131,6 @@ impl Channel {
             (*channel).buffer = buffer;
             (*channel).capacity = capacity as usize;
             (*channel).bubble = BubbleId::current();
-            heap::wrote_pointers(channel.cast(), &LAYOUT, 1);
             &*channel
         }
     }

@@ -75,8 +75,3 @@ pub(crate) fn fill_counters(counters: &mut crate::metrics::Counters) {
     pacer::fill_counters(counters);
     finalize::fill_counters(counters);
 }
-
-/// Follows each write of `count` values that may hold pointers to memory that may be in the heap.
-/// Nothing is needed here, since concurrent marking learns of writes from the system.
-#[inline(always)]
-pub fn wrote_pointers(_destination: *mut u8, _layout: &Layout, _count: usize) {}

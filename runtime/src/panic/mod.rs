@@ -109,7 +109,6 @@ unsafe extern "C" fn defer_on_heap(frame: *mut DeferFrame, function: *const Clos
             call
         });
     }
-    heap::wrote_pointers(call.cast(), &LAYOUT, 1);
 }
 
 impl Panic {

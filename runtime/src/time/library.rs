@@ -35,7 +35,6 @@ extern "C" fn new_timer(
     // SAFETY: the memory is new.
     let created = unsafe {
         memory.write(LibraryTimer { channel: 0, is_initialized: true, timer });
-        heap::wrote_pointers(memory.cast(), &LAYOUT, 1);
         &*memory
     };
     channel.inspect(|channel| channel.attach_timer(&created.timer));

@@ -142,5 +142,4 @@ export_as!(["reflect.ifaceE2I", "internal/reflectlite.ifaceE2I"] fn(interface: &
     let itab = find(interface, value.type_).unwrap_or_else(|| panic_assertion(value.type_, interface, None));
     // SAFETY: `to` is a variable of the interface type.
     unsafe { to.write([&raw const *itab as usize, value.data as usize]) };
-    crate::heap::wrote_pointers(to.cast(), interface, 1);
 });
