@@ -42,11 +42,18 @@ func headline(results []result) string {
 	return table
 }
 
+func method() string {
+	if *busy {
+		return fmt.Sprintf("\nTimes are the least processor time of %d runs, on a loaded machine.\n", *runs)
+	}
+	return fmt.Sprintf("\nTimes are the median wall time of %d runs.\n", *runs)
+}
+
 func writeDocs(results []result) error {
 	isProgram := func(r result) bool { return !r.target.isTest }
 	return errors.Join(
 		replaceSection("README.md", "headline", headline(results)),
-		replaceSection("docs/performance.md", "summary", summaryTable(results)),
+		replaceSection("docs/performance.md", "summary", summaryTable(results)+method()),
 		replaceSection("docs/performance.md", "programs", resultTable(where(results, isProgram))),
 		replaceSection("docs/performance.md", "benchmarks", resultTable(where(results, func(r result) bool { return !isProgram(r) }))),
 		os.WriteFile(inCheckout("docs/speed.svg"), []byte(chart(results)), 0o666),
