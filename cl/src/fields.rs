@@ -1,4 +1,4 @@
-//! The lists in `GOFLAGS`, `GOCACHEPROG`, `-ldflags` and `-exec`.
+//! The lists and switches in `GOFLAGS`, `GOCACHEPROG`, `-ldflags` and `-exec`.
 
 /// Splits at white space, as go does: a whole field may be in single or double quotes, and there are no escapes.
 pub fn split_fields(text: &str) -> Result<Vec<String>, String> {
@@ -13,6 +13,15 @@ pub fn split_fields(text: &str) -> Result<Vec<String>, String> {
         rest = after.trim_ascii_start();
     }
     Ok(fields)
+}
+
+/// Reads what Go's `strconv.ParseBool` does.
+pub fn parse_bool(text: &str) -> Option<bool> {
+    match text {
+        "1" | "t" | "T" | "true" | "True" | "TRUE" => Some(true),
+        "0" | "f" | "F" | "false" | "False" | "FALSE" => Some(false),
+        _ => None,
+    }
 }
 
 #[test]

@@ -36,6 +36,7 @@ pub struct Config {
     pub tags: Vec<String>,
     /// `-mod` and `-modfile`, as `go` takes them.
     pub module_flags: Vec<String>,
+    pub link_flags: crate::LinkFlags,
     /// How many packages may be compiled at once.
     pub jobs: NonZeroUsize,
     pub cache: PathBuf,
@@ -85,11 +86,6 @@ impl Session {
 
     pub fn go_root(&self) -> &Path {
         self.tools.env.goroot.as_ref()
-    }
-
-    /// The `GOOS` and `GOARCH` that programs are built for.
-    pub fn platform(&self) -> (&str, &str) {
-        (&self.tools.env.goos, &self.tools.env.goarch)
     }
 
     /// The user's `GOFLAGS`.

@@ -55,7 +55,7 @@ func (w *writer) embed(g *global, variable *types.Var, patterns []embedPattern, 
 	case isSlice:
 		array := w.privateGlobal(g.symbol+"$bytes", types.NewArray(slice.Elem(), int64(len(last))))
 		array.datum(0, datumBytes).string(last)
-		w.pointSliceAt(g, array, len(last))
+		w.pointSliceAt(g, 0, array, len(last))
 	default:
 		w.stringConstant(g.datum(0, datumValue), t, last)
 	}
@@ -88,13 +88,14 @@ func (w *writer) embedFileSystem(g *global, fileSystem types.Type, contents map[
 		w.stringConstant(entries.datum(offset+sizes.Sizeof(text), datumValue), text, contents[name])
 	}
 	list := w.privateGlobal(g.symbol+"$list", listType)
-	w.pointSliceAt(list, entries, len(names))
-	g.pointAt(list)
+	w.pointSliceAt(list, 0, entries, len(names))
+	g.pointAt(0, list)
 }
 
-func (w *writer) pointSliceAt(slice, array *global, length int) {
-	slice.pointAt(array)
-	for _, offset := range []int64{wordBytes, 2 * wordBytes} {
-		w.integerConstant(slice.datum(offset, datumValue), types.Typ[types.Int], uint64(length))
+// pointSliceAt writes, at the offset in g, a slice of the whole array.
+func (w *writer) pointSliceAt(g *global, offset int64, array *global, length int) {
+	g.pointAt(offset, array)
+	for _, field := range []int64{wordBytes, 2 * wordBytes} {
+		w.integerConstant(g.datum(offset+field, datumValue), types.Typ[types.Int], uint64(length))
 	}
 }

@@ -77,6 +77,7 @@ func (w *writer) buildSSA() *ssa.Package {
 
 // encodePackage returns an ir::Package, which is whole only if there are no faults and no missing sources.
 func (w *writer) encodePackage(embedFiles []inputFile) []byte {
+	tables := w.root.takeTables()
 	pkg := w.buildSSA()
 	for decl := range w.root.functions() {
 		if decl.Name.Name != "_" && !w.root.isGeneric(decl) {
@@ -90,6 +91,8 @@ func (w *writer) encodePackage(embedFiles []inputFile) []byte {
 			g := w.global(pkg.Var(name))
 			if patterns := w.root.directives.embeds[object]; patterns != nil {
 				w.embed(g, object, patterns, embedFiles)
+			} else if table := tables[object]; table != nil {
+				w.writeTable(g, 0, table, object.Type())
 			}
 		case *types.TypeName:
 			if hasValues(object) {
@@ -193,7 +196,7 @@ func (g *global) datum(offset int64, kind int) *buffer {
 	return g.data.next().uint64(uint64(offset)).int(kind)
 }
 
-// pointAt makes the variable's first word the address of another.
-func (g *global) pointAt(target *global) {
-	g.datum(0, datumAddress).int(target.id).int(0)
+// pointAt makes the variable's word at the offset the address of another.
+func (g *global) pointAt(offset int64, target *global) {
+	g.datum(offset, datumAddress).int(target.id).int(0)
 }

@@ -2,7 +2,7 @@
 
 use crate::{compare, go_style, launch::ExecFlag, test};
 use clap::{Args, CommandFactory, Parser, Subcommand, error::ErrorKind};
-use llgo_cl::{BuildMode, Config, Error, OptLevel, Result};
+use llgo_cl::{BuildMode, Config, Error, LinkFlags, OptLevel, Result};
 use std::{
     env,
     ffi::OsString,
@@ -38,6 +38,7 @@ pub enum Command {
     #[command(after_help = examples(&[
         ("build -o server ./cmd/server", "one executable"),
         ("build -o bin/ ./...", "all of a module's executables"),
+        ("build -ldflags '-s -X main.version=1.2'", "a release"),
         ("build -O0", "a quick build of slow code"),
     ]))]
     Build {
@@ -157,7 +158,10 @@ pub struct BuildFlags {
     /// Link an executable, or a library for C programs with its header
     #[arg(long, value_name = "MODE", value_parser = ["default", "exe", "c-archive", "c-shared"])]
     buildmode: Option<String>,
-    /// Compile this many packages at once [default: the number of CPUs]
+    /// -X importpath.name=value sets a string, -w leaves out DWARF, and -s the symbols too
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    ldflags: Option<LinkFlags>,
+    /// Compile on this many threads [default: the number of CPUs]
     #[arg(short = 'p', value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Print the names of packages as they are compiled
@@ -179,12 +183,18 @@ impl BuildFlags {
 
     /// The flags that make `go build` build the same program.
     pub fn for_go(&self) -> Vec<String> {
-        self.module_flags().chain(self.tags.iter().map(|tags| format!("-tags={tags}"))).collect()
+        let tags = self.tags.iter().map(|tags| format!("-tags={tags}"));
+        self.module_flags()
+            .chain(tags)
+            .chain(self.trimpath.then(|| "-trimpath".into()))
+            .chain(self.ldflags.iter().map(|flags| format!("-ldflags={}", flags.text)))
+            .collect()
     }
 
     pub fn into_config(self) -> Result<Config> {
         let is_set = |name| env::var_os(name).is_some_and(|value| value == "1");
         let tags = self.tags.iter().flat_map(|list| list.split([',', ' '])).filter(|tag| !tag.is_empty());
+        let link_flags = self.ldflags.clone().unwrap_or_default();
         Ok(Config {
             level: [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(self.level)],
             mode: [BuildMode::CArchive, BuildMode::CShared]
@@ -201,7 +211,8 @@ impl BuildFlags {
             print_commands: self.print_commands,
             show_progress: !self.print_packages && !self.print_commands && io::stderr().is_terminal(),
             verify: is_set("LLGO_VERIFY"),
-            keep_dwarf: is_set("LLGO_KEEP_DWARF"),
+            keep_dwarf: is_set("LLGO_KEEP_DWARF") && !link_flags.omits_dwarf,
+            link_flags,
         })
     }
 }

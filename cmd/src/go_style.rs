@@ -1,6 +1,7 @@
 //! Rewrites flags as go takes them into flags as clap does.
 
 use clap::Command;
+use llgo_cl::parse_bool;
 use std::ffi::OsString;
 
 /// Flags of `go build` that change what a program does, and that we lack. Its other flags only concern gc.
@@ -22,15 +23,6 @@ pub fn takes_value(command: &Command, name: &str) -> Option<bool> {
     let flag =
         flags.find(|flag| flag.get_long() == Some(name) || flag.get_short().is_some_and(|c| name.chars().eq([c])));
     flag.map(|flag| flag.get_action().takes_values())
-}
-
-/// Reads what Go's `strconv.ParseBool` does.
-pub fn parse_bool(text: &str) -> Option<bool> {
-    match text {
-        "1" | "t" | "T" | "true" | "True" | "TRUE" => Some(true),
-        "0" | "f" | "F" | "false" | "False" | "FALSE" => Some(false),
-        _ => None,
-    }
 }
 
 /// Gives `-tags` its second dash, resolves `-v=false`, and ends the flags at a package that takes arguments.

@@ -26,7 +26,7 @@ fn destination(session: &Session) -> Result<PathBuf> {
     let settings = go::settings(session, &["GOBIN", "GOPATH"])?;
     let setting = |name| settings.get(name).filter(|value| !value.is_empty());
     let refuse = |message: &str| Err(Error::Setup(message.into()));
-    let (os, arch) = session.platform();
+    let (os, arch) = (session.target().os.name(), session.target().arch.name());
     let is_foreign = (os, arch) != about::host();
     match (setting("GOBIN").map(Path::new), setting("GOPATH").and_then(|list| env::split_paths(list).next())) {
         (Some(_), _) if is_foreign => refuse("cannot install cross-compiled executables when GOBIN is set"),

@@ -1,7 +1,7 @@
 //! Starts the programs that `run` and `test` have built: directly, through `-exec`, or in an emulator.
 
 use crate::about;
-use llgo_cl::{Error, Result, Session};
+use llgo_cl::{Error, Result, Session, Target};
 use std::{
     ffi::OsString,
     path::{Path, PathBuf},
@@ -25,7 +25,7 @@ impl Launcher {
         let refuse = |fault| Error::Setup(format!("-exec: {fault}"));
         let fields = llgo_cl::split_fields(flag.exec.as_deref().unwrap_or_default()).map_err(refuse)?;
         let Some((name, arguments)) = fields.split_first() else {
-            return Ok(Self(emulator(session.platform())?.into_iter().map(OsString::from).collect()));
+            return Ok(Self(emulator(session.target())?.into_iter().map(OsString::from).collect()));
         };
         // Tests run in other folders.
         let path = which::which(name).map_err(|_| refuse(format!("cannot find the program {name}")))?;
@@ -40,12 +40,12 @@ impl Launcher {
     }
 }
 
-fn emulator((os, arch): (&str, &str)) -> Result<Option<PathBuf>> {
-    let host = about::host();
+fn emulator(target: Target) -> Result<Option<PathBuf>> {
+    let (os, arch, host) = (target.os.name(), target.arch.name(), about::host());
     if (os, arch) == host {
         return Ok(None);
     }
-    let qemu = format!("qemu-{}", if arch == "amd64" { "x86_64" } else { "aarch64" });
+    let qemu = format!("qemu-{}", target.arch.machine());
     let qemu_works = os == "linux" && host.0 == "linux";
     // The first is the name that go looks for.
     let names = [format!("go_{os}_{arch}_exec"), qemu.clone(), format!("{qemu}-static")];

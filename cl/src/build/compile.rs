@@ -1,6 +1,6 @@
 //! The two stages of compiling a package. The front ends with what importers need; the back runs LLVM.
 
-use super::{Build, assemble::Assembled, cgo::Generated, export::Exported, trim};
+use super::{Build, assemble::Assembled, cgo::Generated, export::Exported, strings, trim};
 use crate::{
     PackageId,
     assembly::Variables,
@@ -11,10 +11,11 @@ use crate::{
     passes::{self, Summaries, Summary},
 };
 use llgo_ssa::ir::{self, codec};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use std::{
     fs,
+    path::Path,
     sync::{Arc, OnceLock},
 };
 
@@ -30,23 +31,27 @@ pub struct Interface {
     pub generated: Generated,
     pub exported: Exported,
     pub assembled: Option<Assembled>,
-    /// Covers all that the passes may look at.
-    key: Digest,
     pub record: Record,
     /// Covers the summaries of the package and of all that it imports.
     summaries_digest: Digest,
     summary: OnceLock<Result<Summary>>,
 }
 
-/// Stored last, when the package's objects are.
+/// What the passes made of a package. It counts only if the cache has all that it names.
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     summary: Digest,
-    /// The key of its [`Objects`]. It covers only what the passes left, so most changes to an import do not reach LLVM.
-    pub objects: Digest,
+    /// The key of each unit's [`Objects`]. It covers only what the passes left, so most changes to an import do not reach LLVM.
+    objects: Vec<Digest>,
     /// The function that initializes the package, if it has anything to do.
     pub init_symbol: Option<Arc<str>>,
     pub needs: Needs,
+}
+
+/// A [part](passes::partition) of a package that LLVM has yet to compile.
+pub struct Unit {
+    pub key: Digest,
+    pub ssa: ir::Package,
 }
 
 /// The files that LLVM's output is kept in.
@@ -111,8 +116,8 @@ pub(super) fn decode<T: serde::de::DeserializeOwned>(entry: &Entry) -> Result<T>
 }
 
 impl Build<'_> {
-    /// Also returns the package's SSA, unless the cache has its objects.
-    pub(super) fn front(&self, id: PackageId) -> Result<(Interface, Option<ir::Package>)> {
+    /// Also returns the units whose objects the cache lacks.
+    pub(super) fn front(&self, id: PackageId) -> Result<(Interface, Vec<Unit>)> {
         let (package, cache, config) = (&self.graph[id], &self.session.cache, &self.session.config);
         let generated = self.run_cgo(id)?;
         let exported = self.export(id, &generated)?;
@@ -120,37 +125,46 @@ impl Build<'_> {
         let variables = assembled.as_ref().map(|assembled| &assembled.variables);
         let imported: Vec<_> = package.imports.iter().map(|&id| self.interface(id).summaries_digest).collect();
         let compiler = (COMPILER_IDENTITY, config.level as u8, format!("{:?}", self.session.target()));
-        let key = Digest::of(&(&compiler, exported.ssa_digest, variables, &imported, self.trimmed_folders(id)));
+        let changes = (variables, self.trimmed_folders(id), strings::given_to(package, config));
+        let entry = cache.entry(Digest::of(&(&compiler, exported.ssa_digest, changes, &imported)), "compiled");
 
-        let is_whole = |record: &Record| {
-            let objects = Objects::at(cache, record.objects);
-            let has_llvm_ir = config.llvm_folder.is_none() || objects.llvm_ir.iter().all(Entry::exists);
-            has_llvm_ir && objects.exist() && cache.entry(record.summary, SUMMARY).exists()
+        let is_compiled = |&key: &Digest| {
+            let objects = Objects::at(cache, key);
+            objects.exist() && (config.llvm_folder.is_none() || objects.llvm_ir.iter().all(Entry::exists))
         };
-        let (record, summary, ssa) = match self.record_entry(key).load().filter(is_whole) {
-            Some(record) => (record, OnceLock::new(), None),
+        let is_whole =
+            |record: &Record| record.objects.iter().all(is_compiled) && cache.entry(record.summary, SUMMARY).exists();
+        let (record, summary, units) = match entry.load().filter(is_whole) {
+            Some(record) => (record, OnceLock::new(), Vec::new()),
             None => {
                 let (summary, ssa) = self.run_passes(id, &exported, variables)?;
+                let needs = Needs::of(&ssa);
+                let unit = |ssa| Unit { key: Digest::of(&(&compiler, &ssa)), ssa };
+                let mut units: Vec<_> = passes::partition(ssa, config.level).into_iter().map(unit).collect();
                 let record = Record {
                     summary: cache.insert(SUMMARY, &codec::encode(&summary))?,
-                    objects: Digest::of(&(&compiler, &ssa)),
-                    needs: Needs::of(&ssa),
+                    objects: units.iter().map(|unit| unit.key).collect(),
+                    needs,
                     init_symbol: summary.init_symbol.clone().filter(|_| summary.needs_init),
                 };
-                let ssa =
-                    if is_whole(&record) { self.record_entry(key).store(&record).map(|()| None)? } else { Some(ssa) };
-                (record, OnceLock::from(Ok(summary)), ssa)
+                entry.store(&record)?;
+                units.retain(|unit| !is_compiled(&unit.key));
+                (record, OnceLock::from(Ok(summary)), units)
             }
         };
-        if ssa.is_none() {
-            self.copy_llvm_ir(id, &Objects::at(cache, record.objects))?;
-        }
         let summaries_digest = Digest::of(&(record.summary, imported));
-        Ok((Interface { generated, exported, assembled, key, record, summaries_digest, summary }, ssa))
+        Ok((Interface { generated, exported, assembled, record, summaries_digest, summary }, units))
     }
 
-    fn record_entry(&self, key: Digest) -> Entry {
-        self.session.cache.entry(key, "compiled")
+    /// The keys of the packages' [`Objects`]. Those that several share come once.
+    pub(crate) fn object_keys(&self, packages: &[PackageId]) -> Vec<Digest> {
+        let mut seen = FxHashSet::default();
+        packages
+            .iter()
+            .flat_map(|&id| &self.interface(id).record.objects)
+            .copied()
+            .filter(|&key| seen.insert(key))
+            .collect()
     }
 
     fn run_passes(
@@ -165,6 +179,7 @@ impl Build<'_> {
         if let Some(variables) = variables {
             variables.mark(&mut ssa);
         }
+        strings::set(&mut ssa, &strings::given_to(&self.graph[id], &self.session.config))?;
         let closure = self.graph.closure(&self.graph[id].imports).into_iter();
         let interfaces = closure.map(|id| (self.graph[id].symbol_path(), self.interface(id))).collect();
         let dependencies = Dependencies { cache: &self.session.cache, interfaces };
@@ -173,11 +188,8 @@ impl Build<'_> {
         Ok((summary, ssa))
     }
 
-    pub(super) fn back(&self, id: PackageId, ssa: &ir::Package) -> Result<()> {
-        let (config, interface) = (&self.session.config, self.interface(id));
-        if config.print_packages {
-            eprintln!("{}", self.graph[id].import_path());
-        }
+    pub(super) fn back(&self, id: PackageId, unit: &Unit) -> Result<()> {
+        let config = &self.session.config;
         // It takes several times as long as compiling, which is too much for the whole library.
         let verify = config.verify && !self.graph[id].listed.standard;
         let options = lower::Options {
@@ -186,19 +198,18 @@ impl Build<'_> {
             emit_ir: config.llvm_folder.is_some(),
             verify,
         };
-        let compiled = lower::compile(ssa, &options).map_err(|error| Error::Source(error.to_string()))?;
-        let objects = Objects::at(&self.session.cache, interface.record.objects);
-        objects.write(&compiled)?;
-        self.record_entry(interface.key).store(&interface.record)?;
-        self.copy_llvm_ir(id, &objects)
+        let compiled = lower::compile(&unit.ssa, &options).map_err(|error| Error::Source(error.to_string()))?;
+        Objects::at(&self.session.cache, unit.key).write(&compiled)
     }
 
-    fn copy_llvm_ir(&self, id: PackageId, objects: &Objects) -> Result<()> {
-        let Some(folder) = &self.session.config.llvm_folder else { return Ok(()) };
-        for (entry, kind) in objects.llvm_ir.iter().zip(LLVM_IR_KINDS) {
-            let file = folder.join(format!("{}.{kind}", self.graph[id].import_path()));
-            fs::create_dir_all(file.parent().unwrap_or(folder)).at(folder)?;
-            fs::copy(entry.path(), &file).at(file)?;
+    pub(super) fn copy_llvm_ir(&self, id: PackageId, folder: &Path) -> Result<()> {
+        for (index, &key) in self.interface(id).record.objects.iter().enumerate() {
+            let number = if index == 0 { String::new() } else { format!("#{index}") };
+            for (entry, kind) in Objects::at(&self.session.cache, key).llvm_ir.iter().zip(LLVM_IR_KINDS) {
+                let file = folder.join(format!("{}{number}.{kind}", self.graph[id].import_path()));
+                fs::create_dir_all(file.parent().unwrap_or(folder)).at(folder)?;
+                fs::copy(entry.path(), &file).at(file)?;
+            }
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::{Build, cgo::Generated};
 use crate::{
     Package, PackageId,
-    cache::{Digest, Entry},
+    cache::{Digest, Entry, Stamp},
     error::{AtPath, Error, Result},
     tools::error_text,
 };
@@ -96,6 +96,17 @@ fn input_digests(package: &Package) -> Result<Vec<(&Path, Digest)>> {
     sources.chain(embedded).collect()
 }
 
+/// Stands for the same files' contents on this machine, and is quicker to come by.
+fn input_stamps(package: &Package) -> Option<Digest> {
+    let (on_disk, bundled): (Vec<_>, Vec<_>) = package.sources.iter().partition(|source| source.bundled.is_none());
+    let paths = on_disk.iter().map(|source| source.path.clone()).chain(embed_files(package).map(|file| file.path));
+    let stamps: Vec<_> =
+        paths.map(|path| Some((Stamp::of_settled(&path)?, path.into_os_string()))).collect::<Option<_>>()?;
+    let bundled: Vec<_> =
+        bundled.iter().map(|source| (source.path.as_os_str(), source.bundled.map(Digest::of_bytes))).collect();
+    Some(Digest::of(&(stamps, bundled)))
+}
+
 impl Build<'_> {
     pub(super) fn export(&self, id: PackageId, generated: &Generated) -> Result<Exported> {
         let (package, cache) = (&self.graph[id], &self.session.cache);
@@ -107,32 +118,44 @@ impl Build<'_> {
             has_assembly: package.listed.has_go_assembly(),
         };
         let imported: Vec<_> = package.imports.iter().map(|&id| self.interface(id).exported.types_digest).collect();
-        let inputs = input_digests(package)?;
         let from_cgo = generated.files.iter().filter(|file| file.0.ends_with(".go"));
         let from_cgo: Vec<_> = from_cgo.map(|(name, digest)| (package.listed.dir.join(name), *digest)).collect();
-        let key =
-            Digest::of(&(Digest::of_asset(&self.session.bundle.helper), &settings, &inputs, &imported, &from_cgo));
-        let entry = cache.entry(key, "exported");
+        let context = Digest::of(&(Digest::of_asset(&self.session.bundle.helper), &settings, &imported, &from_cgo));
 
-        let locate = |record: Record| Exported {
+        let locate = |record: &Record| Exported {
             export_data: cache.entry(record.export_data, EXPORT_DATA),
             types_digest: Digest::of(&(record.export_data, &imported)),
             ssa: cache.entry(record.ssa, SSA),
             ssa_digest: record.ssa,
             assembly_header: record.assembly_header.map(|header| cache.entry(header, HEADER)),
         };
-        let is_whole = |found: &Exported| {
+        let is_whole = |record: &Record| {
+            let found = locate(record);
             [&found.export_data, &found.ssa].into_iter().chain(&found.assembly_header).all(Entry::exists)
         };
-        if let Some(found) = entry.load().map(locate).filter(is_whole) {
-            return Ok(found);
+        let stamps = input_stamps(package);
+        let shortcut = stamps.map(|stamps| cache.local().entry(Digest::of(&(context, stamps)), "exported"));
+        if let Some(record) = shortcut.as_ref().and_then(Entry::load).filter(is_whole) {
+            return Ok(locate(&record));
         }
-        let record = self.run_helper(id, &settings, &from_cgo)?;
-        // A file that was saved meanwhile may have been read in either state.
-        if input_digests(package)? == inputs {
-            entry.store(&record)?;
+
+        let inputs = input_digests(package)?;
+        let entry = cache.entry(Digest::of(&(context, &inputs)), "exported");
+        let record = match entry.load().filter(is_whole) {
+            Some(record) => record,
+            None => {
+                let record = self.run_helper(id, &settings, &from_cgo)?;
+                // A file that was saved meanwhile may have been read in either state.
+                if input_digests(package)? == inputs {
+                    entry.store(&record)?;
+                }
+                record
+            }
+        };
+        if let Some(shortcut) = shortcut.filter(|_| input_stamps(package) == stamps) {
+            shortcut.store(&record)?;
         }
-        Ok(locate(record))
+        Ok(locate(&record))
     }
 
     fn run_helper(&self, id: PackageId, settings: &Settings, from_cgo: &[(PathBuf, Digest)]) -> Result<Record> {

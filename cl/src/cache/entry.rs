@@ -1,14 +1,13 @@
 //! One file of the cache.
 
-use super::{
-    Cache, Digest,
-    seal::{self, Seal, Stamp},
-};
+use super::{Cache, Digest, seal};
 use crate::error::{AtPath, Error, Result};
 use llgo_ssa::ir::codec;
 use serde::{Serialize, de::DeserializeOwned};
 use std::{
-    fs,
+    fs::{self, File},
+    io::Read,
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
 };
 
@@ -34,15 +33,14 @@ impl Entry {
 
     /// Whether the file is there and undamaged, if need be after fetching it.
     pub fn exists(&self) -> bool {
-        let is_untouched = Seal::of(&self.path).is_some_and(|seal| seal.vouches_for(&self.path));
-        is_untouched || self.contents().is_some()
+        fs::metadata(&self.path).is_ok_and(|file| seal::has_mark(&file)) || self.contents().is_some()
     }
 
     /// For an entry that was written, or found to exist.
     pub fn read(&self) -> Result<Vec<u8>> {
         self.contents().ok_or_else(|| {
-            // The next build must not take the seal's word.
-            _ = fs::remove_file(seal::path_of(&self.path));
+            // The next build must not trust its mark.
+            _ = fs::remove_file(&self.path);
             Error::Damaged(self.path.clone())
         })
     }
@@ -70,14 +68,17 @@ impl Entry {
     }
 
     fn checked_contents(&self) -> Option<Vec<u8>> {
-        let (seal, stamp) = (Seal::of(&self.path)?, Stamp::of(&self.path)?);
-        let bytes = fs::read(&self.path).ok().filter(|bytes| Digest::of_bytes(bytes) == seal.contents)?;
-        if !self.has_its_permissions(&stamp) {
+        let (mut file, mut bytes) = (File::open(&self.path).ok()?, Vec::new());
+        let metadata = file.metadata().ok()?;
+        file.read_to_end(&mut bytes).ok()?;
+        // An archive that carried the cache here may have dropped the permission.
+        let cannot_run = self.is_executable() && metadata.mode() & 0o100 == 0;
+        if cannot_run || fs::read(seal::path_of(&self.path)).ok()? != Digest::of_bytes(&bytes).0 {
             return None;
         }
-        if !seal.vouches_for(&self.path) {
-            // On a full disk, the old seal still serves.
-            _ = self.seal(seal.contents, stamp);
+        if !seal::has_mark(&metadata) {
+            // Only its owner may.
+            _ = seal::mark(&file);
         }
         Some(bytes)
     }
@@ -86,21 +87,12 @@ impl Entry {
         self.path.extension().is_some_and(|kind| kind == EXECUTABLE)
     }
 
-    /// An archive that carried the cache here may have dropped them.
-    fn has_its_permissions(&self, stamp: &Stamp) -> bool {
-        !self.is_executable() || stamp.is_executable()
-    }
-
     fn write_here(&self, bytes: &[u8]) -> Result<()> {
         let folder = self.path.parent().expect("entries lie in a folder");
         fs::create_dir_all(folder).at(folder)?;
-        self.cache.install(&self.path, bytes, if self.is_executable() { 0o777 } else { 0o666 })?;
-        let stamp = Stamp::of(&self.path).ok_or_else(|| Error::Damaged(self.path.clone()))?;
-        self.seal(Digest::of_bytes(bytes), stamp)
-    }
-
-    fn seal(&self, contents: Digest, stamp: Stamp) -> Result<()> {
-        self.cache.install(&seal::path_of(&self.path), &Seal::new(contents, stamp).encode(), 0o666)
+        // The seal goes first, since the mark of the entry is taken to mean that both are there.
+        self.cache.install(&seal::path_of(&self.path), &Digest::of_bytes(bytes).0, 0o666)?;
+        self.cache.install(&self.path, bytes, if self.is_executable() { 0o777 } else { 0o666 })
     }
 
     pub(super) fn share(&self, bytes: &[u8]) {

@@ -32,7 +32,7 @@ const SCRATCH_FOLDER: &str = "tmp";
 /// Tells our scratch files from any others, should the cache be given a folder that has other uses.
 const SCRATCH_PREFIX: &str = "llgo-rs-";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Digest([u8; 32]);
 
 impl Digest {
@@ -91,6 +91,8 @@ impl Cache {
         let draft = draft.prefix(SCRATCH_PREFIX).permissions(Permissions::from_mode(mode));
         let mut draft = draft.tempfile_in(self.scratch_folder()).at(self.scratch_folder())?;
         draft.as_file_mut().write_all(bytes).at(path)?;
+        // Without a mark, the file only takes longer to check.
+        _ = seal::mark(draft.as_file());
         draft.into_temp_path().persist(path).at(path)
     }
 

@@ -21,8 +21,11 @@ pub(super) fn trim_when_due(root: &Path) {
         return;
     }
     _ = fs::write(mark, "");
-    let is_unused =
-        |file: &PathBuf| age(&seal::path_of(file)).or_else(|| age(file)).is_some_and(|age| age > UNUSED_LIFE);
+    let is_unused = |file: &PathBuf| {
+        let is_seal = file.extension().is_some_and(|extension| extension == seal::EXTENSION);
+        let entry = if is_seal { &file.with_extension("") } else { file };
+        age(entry).or_else(|| age(file)).is_some_and(|age| age > UNUSED_LIFE)
+    };
     let is_left_over = |file: &PathBuf| age(file).is_some_and(|age| age > DAY);
     for file in entries(root).filter(is_unused).chain(scratch_files(root).filter(is_left_over)) {
         // A build does not fail over a file that it has no use for.

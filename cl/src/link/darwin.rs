@@ -91,6 +91,7 @@ impl Job<'_> {
     pub fn link_for_darwin(&self, output: &Path, name: &OsStr) -> Result<()> {
         let (tools, (object, libraries)) = (&self.session().tools, self.mach_o_object()?);
         let mut command = Command::new(tools.darwin_linker()?);
+        command.args(self.session().config.link_flags.strips_symbols.then_some("-x"));
         command.args(["-arch", self.architecture(), "-platform_version", "macos", MAC_OS, MAC_OS]);
         // The hash behind the UUID would depend on the number of threads. Chained fixups bind at load, on no goroutine's stack.
         command

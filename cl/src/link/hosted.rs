@@ -99,6 +99,8 @@ impl Job<'_> {
                 .args((!session.config.keep_dwarf).then_some("-Wl,-S")),
             Os::Darwin => command.args(["-Wl,-dead_strip", "-Xlinker", "-final_output", "-Xlinker"]).arg(name),
         };
+        let strip = if target.os == Os::Darwin { "-Wl,-x" } else { "-Wl,-s" };
+        command.args(session.config.link_flags.strips_symbols.then_some(strip));
         // Tools take the look of a name for the kind of a file.
         let linked = self.scratch.join("linked");
         command.arg("-o").arg(&linked).args(go).args(c_objects).args(toolchain.flags("CGO_LDFLAGS"));

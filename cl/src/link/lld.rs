@@ -14,7 +14,9 @@ const FLAGS: [&str; 4] = ["--gc-sections", "--no-demangle", "--error-limit=0", "
 
 impl Job<'_> {
     pub fn link_static(&self, output: &Path) -> Result<()> {
-        self.run_lld(&["-static", "--no-pie", "--entry=llgo_start"].map(String::from), STATIC_SCRIPT, output)
+        let mut flags = ["-static", "--no-pie", "--entry=llgo_start"].map(String::from).to_vec();
+        flags.extend(self.session().config.link_flags.strips_symbols.then(|| "--strip-all".into()));
+        self.run_lld(&flags, STATIC_SCRIPT, output)
     }
 
     /// One object with all the Go code that the roots lead to, and on Linux the runtime.

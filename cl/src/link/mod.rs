@@ -49,7 +49,7 @@ impl Build<'_> {
         let runtime = self.graph.runtime.expect("a graph with a command has the runtime");
         let packages = self.graph.closure(&[main, runtime]);
         let has_c = target.is_library || packages.iter().any(|&id| self.has_c(id));
-        let mut keys: Vec<_> = packages.iter().map(|&id| self.interface(id).record.objects).collect();
+        let mut keys = self.object_keys(&packages);
         keys.push(self.compile_program(main, runtime, &packages, has_c)?);
         let compiled =
             keys.iter().map(|&key| Objects::at(&session.cache, key)).flat_map(|objects| [objects.code, objects.tables]);
@@ -63,6 +63,7 @@ impl Build<'_> {
             &objects,
             Digest::of_asset(archive),
             session.config.keep_dwarf,
+            session.config.link_flags.strips_symbols,
             session.tools.linker.as_os_str(),
         ));
         let path = std::path::absolute(path).at(path)?;

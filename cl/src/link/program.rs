@@ -90,6 +90,7 @@ impl Build<'_> {
         let settings = [
             ("-buildmode", self.session.config.mode.name()),
             ("-compiler", "llgo-rs"),
+            ("-ldflags", &self.session.config.link_flags.text),
             ("-tags", &tags),
             ("-trimpath", if self.session.config.trim_paths { "true" } else { "" }),
             ("DefaultGODEBUG", &command.default_godebug),

@@ -154,6 +154,12 @@ impl Import<'_, '_> {
         copy
     }
 
+    /// Also copies the method sets that its signature may need.
+    pub fn function_with_methods(&mut self, id: FuncId) {
+        self.function(id);
+        self.method_sets();
+    }
+
     fn global(&mut self, id: GlobalId) -> GlobalId {
         let global = &self.state.source.globals[id.index()];
         let (symbol, ty) = (global.symbol.clone(), self.ty(global.ty));

@@ -13,6 +13,7 @@ mod idioms;
 mod import;
 mod inline;
 mod order;
+mod partition;
 mod peel;
 mod registers;
 mod simplify;
@@ -24,6 +25,7 @@ mod unit;
 
 pub(crate) use cfg::Cfg;
 pub use foreign::bind_foreign;
+pub use partition::partition;
 pub(crate) use registers::Definitions;
 pub use summary::{Summaries, Summary};
 

@@ -1,6 +1,6 @@
 //! The command line of `llgo-rs test`, where our flags, packages and the test program's flags are mixed.
 
-use crate::go_style::parse_bool;
+use llgo_cl::parse_bool;
 use std::{ffi::OsString, time::Duration};
 
 /// The flags that go to the test program as `-test.NAME`.
@@ -23,7 +23,7 @@ const WITH_VALUES: [&str; 13] = [
 
 /// The rest of the flags of `go test`.
 const UNSUPPORTED: &str = "a asan asmflags blockprofile blockprofilerate buildmode buildvcs compiler cover covermode \
-    coverpkg coverprofile cpuprofile fuzz fuzzminimizetime fuzztime gccgoflags gcflags installsuffix ldflags \
+    coverpkg coverprofile cpuprofile fuzz fuzzminimizetime fuzztime gccgoflags gcflags installsuffix \
     linkshared modcacherw msan mutexprofile mutexprofilefraction n overlay pgo \
     pkgdir race toolexec trace trimpath vet work";
 

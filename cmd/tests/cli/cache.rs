@@ -72,7 +72,7 @@ fn damaged_entries_of_every_kind_are_made_again() {
     for kind in ["ssa", "types", "summary", "o", "exe", "a", "assembly.o", "compiled", "library"] {
         assert!(kinds.contains_key(kind), "no entry is a {kind}");
     }
-    for (round, (kind, files)) in kinds.iter().filter(|(kind, _)| !kind.ends_with("seal")).enumerate() {
+    for (round, (kind, files)) in kinds.iter().filter(|(kind, _)| !kind.ends_with("sum")).enumerate() {
         let before: Vec<_> = files.iter().map(|file| fs::read(file).unwrap()).collect();
         files.iter().for_each(|file| random.damage(file));
         if kind == "go" {
@@ -87,7 +87,7 @@ fn damaged_entries_of_every_kind_are_made_again() {
     }
     kinds
         .iter()
-        .filter(|(kind, _)| kind.ends_with("seal"))
+        .filter(|(kind, _)| kind.ends_with("sum"))
         .flat_map(|(_, seals)| seals)
         .for_each(|seal| random.damage(seal));
     assert_next_build_is_right(&project);
@@ -175,13 +175,13 @@ fn trimming_and_cleaning_remove_only_what_they_should() {
         project.write(name, "");
         days_ago(name, days);
     }
-    // It was made long ago, but its seal says that it is in use.
-    days_ago(entries(&project)["exe"][0].to_str().unwrap(), 9);
-    let helper = fs::metadata(&entries(&project)["exe"][0]).unwrap().modified().unwrap();
+    // It was made long ago, but is in use.
+    let old_seal = entries(&project).remove("exe.sum").unwrap().remove(0);
+    days_ago(old_seal.to_str().unwrap(), 9);
     days_ago("cache/llgo-rs-trimmed", 2);
     assert_eq!(exits_with(0, &mut build(&project, &["-v"])), "");
     assert_eq!([&*unused, left_over, &recent].map(|name| project.path(name).exists()), [false, false, true]);
-    assert_eq!(fs::metadata(&entries(&project)["exe"][0]).unwrap().modified().unwrap(), helper);
+    assert!(old_seal.exists());
 
     exits_with(0, project.command(&["clean", "-cache"]).env("LLGO_CACHE", "cache"));
     assert_eq!(entries(&project).into_keys().collect::<Vec<_>>(), ["txt"]);

@@ -130,6 +130,21 @@ fn programs_run_through_the_exec_command() {
 }
 
 #[test]
+fn another_architecture_runs_in_qemu_and_another_system_is_refused() {
+    let project = Project::new(&[
+        GO_MOD,
+        ("main.go", "package main\nimport \"runtime\"\nfunc main() { println(runtime.GOARCH) }\n"),
+    ]);
+    let run =
+        |status, os| exits_with(status, project.command(&["run", "-O0", "."]).env("GOOS", os).env("GOARCH", "arm64"));
+    assert_eq!(run(0, "linux"), "arm64\n");
+    assert_contains(
+        &run(1, "darwin"),
+        "cannot run darwin/arm64 programs on linux/amd64: name a command that can with -exec",
+    );
+}
+
+#[test]
 fn compare_checks_the_outputs() {
     let main = "package main\nimport (\"io\"; \"os\"; \"runtime/debug\")\nfunc main() {\n\
         io.Copy(os.Stdout, os.Stdin)\nprintln(os.Args[0])\nswitch os.Args[1] {\n\

@@ -8,6 +8,7 @@ mod cache;
 mod commands;
 mod coroutines;
 mod errors;
+mod link_flags;
 mod outputs;
 mod packages;
 mod rebuilds;
@@ -73,6 +74,12 @@ impl Project {
     #[track_caller]
     fn fails(&self, arguments: &[&str]) -> String {
         exits_with(1, &mut self.command(arguments))
+    }
+
+    /// What the program prints if gc builds it, with these flags.
+    #[track_caller]
+    fn output_with_gc(&self, flags: &[&str]) -> String {
+        exits_with(0, Command::new("go").arg("run").args(flags).arg(".").current_dir(self.folder.path()))
     }
 
     /// What a built program prints.

@@ -154,3 +154,27 @@ fn run_takes_files_and_passes_arguments_on() {
     assert_eq!(project.succeeds(&["run", "a.go", "b.go"]), "");
     assert_eq!(project.fails(&["run", "-O0", "a.go", "b.go", "-v", "--", "x y.go"]), "-v|--|x y.go|exit status 3\n");
 }
+
+#[test]
+fn long_tables_of_constants_have_the_values_that_gc_gives_them() {
+    let rows = |row: &dyn Fn(i64) -> String| (0..1001).map(|n| row(n) + ",\n").collect::<String>();
+    let main = format!(
+        "package main\ntype row struct {{ a int8; _ int16; s string; f float32; c complex128; on bool; more []uint16; p *int }}\n\
+         var first, numbers = numbers[1], []int32{{{}}}\nvar keyed = [...]float64{{{}}}\nvar rows = []row{{{}}}\n\
+         var mixed = []any{{{}}}\nvar nested = struct{{ n int; of [][2]byte }}{{of: [][2]byte{{{}}}, n: 'x'}}\n\
+         func main() {{\nnumbers[0]++\nprintln(first, cap(numbers), len(keyed), len(rows), nested.n, len(nested.of))\n\
+         for i := 0; i <= 1000; i += 125 {{\nr := rows[i]\nr.more[0]++\n\
+         println(numbers[i], keyed[2*i], keyed[i], r.a, r.s, r.f, r.c, r.on, len(r.more), r.more[0], r.more[2], r.p, mixed[i].(int), nested.of[i][1])\n}}\n}}\n",
+        rows(&|n| format!("{}", 500 - n * n)),
+        rows(&|n| format!("{}: {n}", 2000 - 2 * n)),
+        rows(&|n| format!(
+            "{{more: []uint16{{2: {n}}}, s: \"r{n}\", a: -{}, f: {n}.1, c: {n}i, on: {n} > 400}}",
+            n % 100
+        )),
+        rows(&|n| n.to_string()),
+        rows(&|n| format!("{{1, {}}}", n % 256)),
+    );
+    let project = Project::new(&[GO_MOD, ("main.go", &main)]);
+    let expected = project.output_with_gc(&[]);
+    assert_eq!(project.succeeds(&["run", "."]), expected);
+}

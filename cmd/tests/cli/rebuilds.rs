@@ -45,3 +45,67 @@ fn a_damaged_or_missing_executable_is_linked_again() {
     project.succeeds(&["build"]);
     assert_eq!(project.output_of("app"), "hello\n");
 }
+
+/// The files in a folder of `-emit-llvm` that define the function.
+fn definers(project: &Project, symbol: &str) -> Vec<String> {
+    let defines = |line: &str| line.starts_with("define") && line.contains(&format!("@\"{symbol}\"("));
+    let files = project.list("ir/example.com/app").into_iter().filter(|name| !name.contains("unoptimized"));
+    files.map(|name| project.read(&format!("ir/example.com/app/{name}"))).filter(|ir| ir.lines().any(defines)).collect()
+}
+
+#[test]
+fn a_large_generic_instance_is_compiled_once() {
+    let steps: String = (0..60).map(|step| format!("if v%{} == 1 {{ v = v*3 + {step} }}\n", step + 2)).collect();
+    let generic =
+        format!("package mix\nfunc Mix[T ~int](v T) T {{\ndefer func(int) {{}}(int(v))\n{steps}return v\n}}\n");
+    let user = |name: &str, more: &str| {
+        format!(
+            "package {name}\nimport \"example.com/app/mix\"\n{more}\n//go:noinline\nfunc F(v int) int {{ return mix.Mix(v) }}\n"
+        )
+    };
+    let main = "package main\nimport (\"example.com/app/a\"; \"example.com/app/b\")\nfunc main() { println(a.F(7), b.F(10)) }\n";
+    let (a, b) = (user("a", ""), user("b", "type T struct{ s string }\nfunc G(t T) any { defer println(); return t }"));
+    let project = Project::new(&[GO_MOD, ("main.go", main), ("mix/mix.go", &generic), ("a/a.go", &a), ("b/b.go", &b)]);
+    project.succeeds(&["build", "-emit-llvm", "ir", "./a", "./b"]);
+    let [first, second] = &definers(&project, "example.com/app/mix.Mix[int]")[..] else { panic!("each has one unit") };
+    assert_eq!(first, second);
+    assert_eq!(project.succeeds(&["run", "."]), project.output_with_gc(&[]));
+}
+
+/// Its units refer to each other's functions, methods, literals, variables and data.
+#[test]
+fn a_huge_package_is_compiled_in_units_whatever_the_number_of_jobs() {
+    let table = (0..20).map(|n| n.to_string()).collect::<Vec<_>>().join(", ");
+    let functions = (1..=700).map(|n| {
+        format!(
+            "type t{n} struct{{ v int }}\nfunc (t t{n}) get() int {{ return t.v + f{}(t.v%20) }}\n\
+             func f{n}(i int) (r int) {{\ndefer func() {{ r += calls }}()\ntable := [...]int{{{table}}}\n\
+             {}keep = t{n}{{table[i] + {n}}}\nreturn keep.get() % 1000\n}}\n",
+            n - 1,
+            "calls = calls*3%7 + i&1 - i>>2&1 + len(name)\n".repeat(6)
+        )
+    });
+    let head = "package main\nvar calls, name = 0, \"n\"\nvar keep interface{ get() int }\n\
+                func f0(int) int { return 1 }\nfunc main() { println(f700(3)) }\n";
+    let project = Project::new(&[GO_MOD, ("main.go", &(head.to_owned() + &functions.collect::<String>()))]);
+    for jobs in ["1", "4"] {
+        let mut command = project.command(&["build", "-O0", "-p", jobs, "-o", jobs, "-emit-llvm", "ir"]);
+        exits_with(0, command.env("LLGO_CACHE", format!("cache{jobs}")).env_remove("LLGO_VERIFY"));
+    }
+    assert!(project.path("ir/example.com/app#2.ll").exists(), "the package was not cut");
+    assert!(fs::read(project.path("1")).unwrap() == fs::read(project.path("4")).unwrap());
+    assert_eq!(project.output_of("1"), project.output_with_gc(&[]));
+}
+
+/// Files that have lain still for a while are known by their metadata.
+#[test]
+fn an_edit_that_keeps_a_files_size_and_time_is_noticed() {
+    let project = Project::new(&[GO_MOD, HELLO]);
+    let modified = fs::metadata(project.path("main.go")).unwrap().modified().unwrap();
+    for greeting in ["hello", "howdy"] {
+        project.write("main.go", &HELLO.1.replace("hello", greeting));
+        fs::File::open(project.path("main.go")).unwrap().set_modified(modified).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(3100));
+        assert_eq!(project.succeeds(&["run", "."]), format!("{greeting}\n"));
+    }
+}

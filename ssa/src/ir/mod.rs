@@ -86,6 +86,8 @@ pub enum Linkage {
     Shared,
     /// Shared, and kept even when unused here, since bodies that other packages inline refer to it.
     SharedExported,
+    /// Defined elsewhere. The body is here only to be inlined.
+    Copy,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -157,7 +159,7 @@ pub struct Global {
     /// The variable's type, not that of its address.
     pub ty: TypeId,
     pub linkage: Linkage,
-    /// Its first contents by rising offset; the rest is zero. The helper fills it for `go:embed` alone.
+    /// Its first contents by rising offset; the rest is zero. The helper fills it for `go:embed` and long tables.
     pub data: Vec<(u64, Datum)>,
 }
 

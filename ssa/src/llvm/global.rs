@@ -84,6 +84,7 @@ impl<'p> Val<'p> {
             Linkage::Private => LLVMLinkage::LLVMInternalLinkage,
             Linkage::Shared => LLVMLinkage::LLVMLinkOnceODRLinkage,
             Linkage::SharedExported => LLVMLinkage::LLVMWeakODRLinkage,
+            Linkage::Copy => LLVMLinkage::LLVMAvailableExternallyLinkage,
         };
         unsafe {
             LLVMSetLinkage(self.0, linkage);
