@@ -50,8 +50,8 @@ pub struct Config {
     pub show_progress: bool,
     /// Run LLVM's verifier on each package that is compiled.
     pub verify: bool,
-    /// Leave DWARF line tables in executables.
-    pub keep_dwarf: bool,
+    /// Put DWARF in executables.
+    pub debug_info: bool,
 }
 
 pub struct Session {

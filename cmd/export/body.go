@@ -29,10 +29,13 @@ type bodyWriter struct {
 
 	block *sequence
 	pos   token.Pos
+	view  view
+
+	variables *variableTable
 }
 
 func (w *writer) encodeBody(out *buffer, fn *ssa.Function, pos token.Pos) {
-	b := &bodyWriter{writer: w, fn: fn, registers: map[ssa.Value]register{}, pos: pos}
+	b := &bodyWriter{writer: w, fn: fn, registers: map[ssa.Value]register{}, pos: pos, variables: w.describeVariables(fn)}
 	for _, param := range fn.Params {
 		b.register(param)
 	}
@@ -55,6 +58,7 @@ func (w *writer) encodeBody(out *buffer, fn *ssa.Function, pos token.Pos) {
 	}
 	inlinedCalls := 0
 	out.optional(recoverBlock).int(inlinedCalls)
+	b.encodeVariables(out)
 }
 
 // successors leaves out the branch that a constant condition never takes.
@@ -134,6 +138,7 @@ func (b *bodyWriter) writeBlock(block *ssa.BasicBlock, instrs []ssa.Instruction)
 		if positioned < len(instrs) {
 			b.pos = b.position(instrs[positioned])
 		}
+		b.view = b.variables.viewAt(instr, b.pos)
 		if i == runDefersAt {
 			b.emit(none, op(opRunDefers))
 		}
@@ -210,7 +215,7 @@ func (b *bodyWriter) emitTo(block *sequence, result register, operation *buffer,
 	for _, arg := range args {
 		b.encodeValue(out, arg)
 	}
-	b.encodePos(out.bool(onStack), b.pos)
+	b.encodePos(out.bool(onStack), b.pos, b.view)
 }
 
 // A temporary is a register that go/ssa does not know of.

@@ -239,7 +239,7 @@ func (w *writer) encodeFunction(b *buffer, f *function) {
 	}
 	b.string(f.symbol).string(f.display).string(packagePath(f.pkg)).int(f.signature).ints(w.typeIDs(freeVarTypes(fn)))
 	b.int(f.linkage).bool(f.facts.NoInline).bool(f.facts.NoEscape).bool(f.facts.UintptrKeepAlive)
-	w.encodePos(b, pos)
+	w.encodePos(b, pos, view{})
 	hasBody := f.linkage != linkImported && fn.Blocks != nil
 	b.bool(hasBody)
 	if hasBody {

@@ -11,6 +11,8 @@ import (
 	"go/types"
 	"os"
 	"runtime/debug"
+
+	"golang.org/x/tools/go/ssa"
 )
 
 // A request names everything that the output depends on.
@@ -28,6 +30,8 @@ type request struct {
 	EmbedFiles []inputFile
 	// Complete means that only go:linkname can supply a missing function body.
 	Complete bool
+	// Variables asks for what a debugger needs to show them.
+	Variables bool
 
 	ExportOutput string
 	SSAOutput    string
@@ -100,6 +104,9 @@ func run(req *request) error {
 			return err
 		}
 		w := newWriter(prog)
+		if req.Variables {
+			w.references = map[ssa.Instruction][]*ssa.DebugRef{}
+		}
 		encoded := w.encodePackage(req.EmbedFiles)
 		if len(w.faults) > 0 {
 			return w.faults

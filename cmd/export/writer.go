@@ -32,6 +32,9 @@ type writer struct {
 	described   map[typeID]bool
 	undescribed []types.Type
 
+	// references is nil unless variables are described.
+	references map[ssa.Instruction][]*ssa.DebugRef
+
 	// outermost is the declared function or instance whose code is being written.
 	outermost *ssa.Function
 	// missingSources has the packages whose generic bodies are needed but were not loaded.
@@ -71,7 +74,11 @@ func (w *writer) buildSSA() *ssa.Package {
 		w.ssa.CreatePackage(p.types, p.files, p.info, true)
 	}
 	root := w.ssa.Package(w.root.types)
+	root.SetDebugMode(w.references != nil)
 	root.Build()
+	if w.references != nil {
+		w.takeReferences(root.Func("init"))
+	}
 	return root
 }
 
@@ -119,7 +126,7 @@ func (w *writer) encodePackage(embedFiles []inputFile) []byte {
 	}
 
 	b := buffer(magic)
-	b.string(pkg.Pkg.Path()).sequence(w.files).types(&w.types).sequence(functions).int(len(w.globals))
+	b.string(pkg.Pkg.Path()).bool(w.references != nil).sequence(w.files).types(&w.types).sequence(functions).int(len(w.globals))
 	for _, g := range w.globals {
 		b.string(g.symbol).int(g.typ).int(g.linkage).sequence(g.data)
 	}
@@ -144,7 +151,7 @@ func (w *writer) facts(object types.Object) symbolFacts {
 }
 
 // encodePos writes an ir::Pos. Code that has no position is generated.
-func (w *writer) encodePos(b *buffer, pos token.Pos) {
+func (w *writer) encodePos(b *buffer, pos token.Pos, v view) {
 	position := token.Position{Filename: wrapperFile, Line: 1}
 	if pos.IsValid() {
 		position = w.fileNames.position(pos)
@@ -155,7 +162,7 @@ func (w *writer) encodePos(b *buffer, pos token.Pos) {
 		w.fileIDs[position.Filename] = file
 		w.files.next().string(position.Filename)
 	}
-	b.int(file).int(position.Line).int(position.Column).optional(none)
+	b.int(file).int(position.Line).int(position.Column).optional(none).int(v.assignment).int(v.scope)
 }
 
 type global struct {

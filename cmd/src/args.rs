@@ -211,7 +211,7 @@ impl BuildFlags {
             print_commands: self.print_commands,
             show_progress: !self.print_packages && !self.print_commands && io::stderr().is_terminal(),
             verify: is_set("LLGO_VERIFY"),
-            keep_dwarf: is_set("LLGO_KEEP_DWARF") && !link_flags.omits_dwarf,
+            debug_info: !link_flags.omits_dwarf,
             link_flags,
         })
     }

@@ -42,6 +42,7 @@ pub mod os;
 pub mod panic;
 mod pool;
 pub mod print;
+mod profile;
 pub mod rand;
 mod reflect_call;
 pub mod sched;

@@ -5,6 +5,7 @@
 
 use crate::ir::Linkage;
 use crate::llvm::Val;
+use crate::references::{Key, MethodTable};
 use crate::types::{Basic, ChanDir, Field, Name, Named, TypeId, TypeKind, WORD};
 use crate::{Data, Expr, Function, Package};
 use rustc_hash::FxHashMap;
@@ -28,14 +29,15 @@ pub struct Descriptors<'p> {
     method_sets: RefCell<FxHashMap<TypeId, Rc<[Method<'p>]>>>,
     addresses: RefCell<FxHashMap<TypeId, Val<'p>>>,
     unwritten: RefCell<Vec<TypeId>>,
-    /// Of the descriptors that reflect must be able to find by name.
-    linked_symbols: RefCell<Vec<String>>,
+    pub written: RefCell<Written>,
 }
 
-impl Descriptors<'_> {
-    pub fn into_linked_symbols(self) -> Vec<String> {
-        self.linked_symbols.into_inner()
-    }
+/// What the link must know of a package's descriptors and itabs.
+#[derive(Default)]
+pub struct Written {
+    /// The symbols of the descriptors that reflect must be able to find by name.
+    pub linked_types: Vec<String>,
+    pub method_tables: Vec<MethodTable>,
 }
 
 /// In a descriptor and in an itab alike.
@@ -50,6 +52,9 @@ pub const MAX_MAP_SLOT_PART_BYTES: u64 = 128;
 
 const NAME_ALIGNMENT: u64 = 2;
 const UNCOMMON_BYTES: u64 = 16;
+const METHOD_BYTES: u64 = 16;
+/// A flag that means nothing. It keeps NUL out of a name, so that the linker can merge it as a string.
+const NAME_FILLER: u8 = 1 << 7;
 const MAP_GROUP_SLOTS: u64 = 8;
 
 /// The fields among a descriptor's first that an allocation layout leaves zero.
@@ -131,7 +136,7 @@ impl<'p> Package<'p> {
             let unnamed =
                 !matches!(self.types.kind(ty), TypeKind::Basic(_) | TypeKind::Named(_) | TypeKind::Interface(_));
             if unnamed && self.owner(ty).is_none() {
-                self.descriptors.linked_symbols.borrow_mut().push(base.name());
+                self.descriptors.written.borrow_mut().linked_types.push(base.name());
             }
         }
     }
@@ -143,7 +148,8 @@ impl<'p> Package<'p> {
             self.descriptor(concrete)
         } else {
             let symbol = format!("itab:{},{}", self.types.symbol(concrete), self.types.symbol(interface));
-            self.shared_constant(&symbol, |data| {
+            let mut listed = Vec::new();
+            let itab = self.shared_constant(&symbol, |data| {
                 data.address(self.descriptor(interface)).address(self.descriptor(concrete));
                 data.int(self.type_hash(concrete), 4).skip_to(ITAB_METHODS_OFFSET);
                 let methods = self.methods(concrete);
@@ -152,10 +158,23 @@ impl<'p> Package<'p> {
                     let found = candidates.find(|candidate| candidate.name == method.name);
                     let found = found.unwrap_or_else(|| panic!("{symbol}: no method {}", method.name.text));
                     data.address(found.interface_function.value);
+                    listed.push(found.clone());
                 }
-            })
+            });
+            self.note_method_table(itab, ITAB_METHODS_OFFSET, WORD, &listed);
+            itab
         };
         Expr::new(TypeId::UNSAFE_POINTER, [word])
+    }
+
+    fn note_method_table(&self, owner: Val<'p>, offset: u64, entry_bytes: u64, methods: &[Method<'p>]) {
+        if methods.is_empty() {
+            return;
+        }
+        let mut written = self.descriptors.written.borrow_mut();
+        let key = |it: &Method| (Key::of_method(self.types, &it.name, it.signature), it.name.package.is_none());
+        let methods = methods.iter().map(key).collect();
+        written.method_tables.push(MethodTable { symbol: owner.name(), offset, entry_bytes, methods });
     }
 
     /// A descriptor with only what the allocator reads. It keeps no methods alive.
@@ -224,6 +243,7 @@ impl<'p> Package<'p> {
             data.int(methods.len() as u64, 2).int(exported as u64, 2).int(UNCOMMON_BYTES + list_bytes, 4).int(0, 4);
         }
         self.describe_list(ty, base, &mut data);
+        self.note_method_table(base, data.size(), METHOD_BYTES, &methods);
         // `reflect` resolves the method names of `T` against `*T` too, so an odd distance says whose they are.
         let own_method_mark = u64::from(!matches!(types.kind(ty), TypeKind::Pointer(_)));
         for method in methods.iter() {
@@ -345,7 +365,7 @@ impl<'p> Package<'p> {
 
 /// A byte of flags, then each text after its length as a varint.
 fn encode_name(flags: u64, texts: &[&[u8]]) -> Vec<u8> {
-    let mut bytes = vec![flags as u8];
+    let mut bytes = vec![flags as u8 | NAME_FILLER];
     for text in texts {
         llgo_abi::pctab::write::push_varint(&mut bytes, text.len() as u32);
         bytes.extend(*text);

@@ -28,6 +28,7 @@ mod builder;
 mod c_abi;
 mod convention;
 mod data;
+mod debug_types;
 mod descriptor;
 mod emit;
 mod expr;
@@ -37,10 +38,12 @@ pub mod ir;
 mod llvm;
 mod package;
 mod program;
+pub mod references;
 mod runtime_fn;
 mod type_functions;
 pub mod types;
 
+pub use builder::DebugVariable;
 pub use builder::coro::{
     Async, AsyncFunctionPointer, AsyncResume, CoId, CoResults, CoSave, Continuations, CoroutineRule, PromiseLayout,
     Retcon, RetconOnce, Switch,
@@ -53,6 +56,6 @@ pub use expr::{Expr, Place};
 pub use function::{BasicBlock, Function};
 pub use intrinsic::{AtomicOp, Extension, Intrinsic};
 pub use llgo_abi::{Arch, Os, Target};
-pub use llvm::{Location, Scope};
+pub use llvm::{DebugDetail, Location, Scope};
 pub use package::{Global, Package};
 pub use program::{OptLevel, Program};

@@ -3,9 +3,9 @@
 use crate::convention::Convention;
 use crate::descriptor::Descriptors;
 use crate::ir::Linkage;
-use crate::llvm::{DebugInfo, Llvm, Val};
+use crate::llvm::{DebugDetail, DebugInfo, DebugType, Llvm, Scope, Val};
 use crate::types::{TypeId, Types, WORD};
-use crate::{Data, Expr, Function, Module, Place, Program};
+use crate::{Data, Expr, Function, Module, OptLevel, Place, Program};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 
@@ -16,6 +16,9 @@ pub struct Package<'p> {
     pub(crate) llvm: Llvm<'p>,
     // Dropped before the module that it points into.
     pub(crate) debug: DebugInfo<'p>,
+    pub(crate) debug_types: RefCell<FxHashMap<TypeId, DebugType<'p>>>,
+    /// By name and file.
+    pub(crate) inlined_functions: RefCell<FxHashMap<(String, String), Scope<'p>>>,
     pub(crate) module: inkwell::module::Module<'p>,
     pub(crate) descriptors: Descriptors<'p>,
     path: String,
@@ -42,7 +45,7 @@ impl<'p> Global<'p> {
 }
 
 impl<'p> Package<'p> {
-    pub(crate) fn new(program: &'p Program<'p>, path: &str, describes_frames: bool) -> Self {
+    pub(crate) fn new(program: &'p Program<'p>, path: &str, detail: DebugDetail) -> Self {
         let module = program.context.create_module(path);
         module.set_triple(&program.machine.get_triple());
         module.set_data_layout(&program.machine.get_target_data().get_data_layout());
@@ -50,7 +53,9 @@ impl<'p> Package<'p> {
             program,
             types: program.types(),
             llvm: program.llvm(),
-            debug: DebugInfo::new(program.llvm(), &module, path, describes_frames),
+            debug: DebugInfo::new(program.llvm(), &module, path, detail, program.level != OptLevel::O0),
+            debug_types: RefCell::default(),
+            inlined_functions: RefCell::default(),
             module,
             descriptors: Descriptors::default(),
             path: path.into(),
@@ -159,9 +164,11 @@ impl<'p> Package<'p> {
         })
     }
 
-    /// Read-only bytes. They refer to nothing, so they can share a section without keeping anything alive.
+    /// Read-only bytes. Those that can pass for a C string end like one, since the linker
+    /// merges such strings and drops them one by one without needing a section for each.
     pub(crate) fn plain_constant(&self, bytes: &[u8], align: u64) -> Val<'p> {
-        self.intern_constant(self.llvm.string(bytes), align, |_| ())
+        let end: &[u8] = if align < WORD && !bytes.contains(&0) { &[0] } else { &[] };
+        self.intern_constant(self.llvm.string(&[bytes, end].concat()), align, |_| ())
     }
 
     /// Read-only data that may hold addresses.
@@ -229,6 +236,6 @@ impl<'p> Package<'p> {
         self.debug.finish();
         let Self { program, module, descriptors, path, debug, .. } = self;
         drop(debug);
-        Module::new(program, module, path, descriptors.into_linked_symbols())
+        Module::new(program, module, path, descriptors.written.into_inner())
     }
 }

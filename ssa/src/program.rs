@@ -1,6 +1,6 @@
 //! The LLVM context, the target, and constants.
 
-use crate::llvm::{Llvm, Ty};
+use crate::llvm::{DebugDetail, Llvm, Ty};
 use crate::types::{ScalarKind, TypeId, Types};
 use crate::{Expr, Package};
 use inkwell::OptimizationLevel;
@@ -100,12 +100,16 @@ impl<'t> Program<'t> {
 
     /// `path` is the prefix of the package's symbols.
     pub fn new_package(&self, path: &str) -> Package<'_> {
-        Package::new(self, path, false)
+        self.new_package_with(path, DebugDetail::Lines)
     }
 
     /// The same, with debug info that gives each switch coroutine a `__coro_frame` variable.
     pub fn new_package_describing_frames(&self, path: &str) -> Package<'_> {
-        Package::new(self, path, true)
+        self.new_package_with(path, DebugDetail::Frames)
+    }
+
+    pub fn new_package_with(&self, path: &str, detail: DebugDetail) -> Package<'_> {
+        Package::new(self, path, detail)
     }
 
     pub fn target(&self) -> Target {

@@ -17,18 +17,18 @@ $"type:bool" = comdat any
 @"type:*p.Celsius" = constant %1 <{ [24 x i8] c"\08\00\00\00\00\00\00\00\08\00\00\00\00\00\00\00\DFzh\D5)\08\08\16", ptr @0, ptr @1, i32 trunc (i64 sub (i64 ptrtoint (ptr @2 to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32), [4 x i8] zeroinitializer, ptr @"type:p.Celsius", i32 trunc (i64 sub (i64 ptrtoint (ptr @3 to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32), [12 x i8] c"\01\00\01\00\10\00\00\00\00\00\00\00", i32 trunc (i64 sub (i64 ptrtoint (ptr @4 to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"type:func() bool" to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"p.(*Celsius).Freezing" to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32), i32 trunc (i64 sub (i64 ptrtoint (ptr @"p.(*Celsius).Freezing" to i64), i64 ptrtoint (ptr @"type:*p.Celsius" to i64)) to i32) }>, section ".rodata.2", align 8
 @0 = private unnamed_addr constant ptr @"equal:8 bytes", section ".rodata.1", align 8
 @1 = private unnamed_addr constant [8 x i8] c"\01\00\00\00\00\00\00\00", align 8
-@2 = private unnamed_addr constant [12 x i8] c"\01\0A*p.Celsius", align 2
-@3 = private unnamed_addr constant [3 x i8] c"\00\01p", align 2
-@4 = private unnamed_addr constant [10 x i8] c"\01\08Freezing", align 2
+@2 = private unnamed_addr constant [13 x i8] c"\81\0A*p.Celsius\00", align 2
+@3 = private unnamed_addr constant [4 x i8] c"\80\01p\00", align 2
+@4 = private unnamed_addr constant [11 x i8] c"\81\08Freezing\00", align 2
 @"type:func() bool" = linkonce_odr constant %2 <{ [24 x i8] c"\08\00\00\00\00\00\00\00\08\00\00\00\00\00\00\00\06\DA?w \08\08\13", ptr null, ptr @1, i32 trunc (i64 sub (i64 ptrtoint (ptr @5 to i64), i64 ptrtoint (ptr @"type:func() bool" to i64)) to i32), [12 x i8] c"\00\00\00\00\00\00\01\00\00\00\00\00", ptr @"type:bool" }>, section ".rodata.3", comdat, align 8
-@5 = private unnamed_addr constant [13 x i8] c"\00\0Bfunc() bool", align 2
+@5 = private unnamed_addr constant [14 x i8] c"\80\0Bfunc() bool\00", align 2
 @"type:bool" = linkonce_odr constant %3 <{ [24 x i8] c"\01\00\00\00\00\00\00\00\00\00\00\00\00\00\00\00\1C\CC \0A\0C\01\01\01", ptr @6, ptr null, i32 trunc (i64 sub (i64 ptrtoint (ptr @7 to i64), i64 ptrtoint (ptr @"type:bool" to i64)) to i32), [4 x i8] zeroinitializer }>, section ".rodata.6", comdat, align 8
 @6 = private unnamed_addr constant ptr @"equal:1 bytes", section ".rodata.5", align 8
-@7 = private unnamed_addr constant [6 x i8] c"\00\04bool", align 2
+@7 = private unnamed_addr constant [7 x i8] c"\80\04bool\00", align 2
 @8 = private unnamed_addr constant ptr @"equal:float64", section ".rodata.8", align 8
-@9 = private unnamed_addr constant [11 x i8] c"\01\09p.Celsius", align 2
-@10 = private unnamed_addr constant [9 x i8] c"p.Celsius", align 1
-@11 = private unnamed_addr constant [8 x i8] c"Freezing", align 1
+@9 = private unnamed_addr constant [12 x i8] c"\81\09p.Celsius\00", align 2
+@10 = private unnamed_addr constant [10 x i8] c"p.Celsius\00", align 1
+@11 = private unnamed_addr constant [9 x i8] c"Freezing\00", align 1
 
 define swiftcc i1 @p.Celsius.Freezing(double %0) #0 section ".text.10" {
 frame:

@@ -67,7 +67,7 @@ declare swiftcc void @runtime.panicmem() #1
 
 attributes #0 = { noredzone nounwind "disable-tail-calls"="true" "frame-pointer"="non-leaf" "no-builtin-strlen" "no-builtin-wcslen" "no-realign-stack" "tune-cpu"="generic" }
 attributes #1 = { cold nomerge noreturn nounwind memory(read, inaccessiblemem: readwrite) }
-attributes #2 = { nomerge }
+attributes #2 = { nomerge "go-method"="1220960303294133908" }
 
 !llvm.module.flags = !{!0}
 

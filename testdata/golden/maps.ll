@@ -16,16 +16,16 @@ $"layout:200.8.c16ec221d7f17576dff4a1c07dd5a881" = comdat any
 
 @"type:map[string]int" = linkonce_odr constant %0 <{ [24 x i8] c"\08\00\00\00\00\00\00\00\08\00\00\00\00\00\00\00\81\B7\ED\FA \08\08\15", ptr null, ptr @0, i32 trunc (i64 sub (i64 ptrtoint (ptr @1 to i64), i64 ptrtoint (ptr @"type:map[string]int" to i64)) to i32), [4 x i8] zeroinitializer, ptr @"type:string", ptr @"type:int", ptr @"layout:200.8.c16ec221d7f17576dff4a1c07dd5a881", ptr @3, [32 x i8] c"\C8\00\00\00\00\00\00\00\18\00\00\00\00\00\00\00\10\00\00\00\00\00\00\00\01\00\00\00\00\00\00\00" }>, section ".rodata.4", comdat, align 8
 @0 = private unnamed_addr constant [8 x i8] c"\01\00\00\00\00\00\00\00", align 8
-@1 = private unnamed_addr constant [16 x i8] c"\00\0Emap[string]int", align 2
+@1 = private unnamed_addr constant [17 x i8] c"\80\0Emap[string]int\00", align 2
 @"type:string" = linkonce_odr constant %1 <{ [24 x i8] c"\10\00\00\00\00\00\00\00\08\00\00\00\00\00\00\00F\19\AD\D8\04\08\08\18", ptr @6, ptr @0, i32 trunc (i64 sub (i64 ptrtoint (ptr @7 to i64), i64 ptrtoint (ptr @"type:string" to i64)) to i32), [4 x i8] zeroinitializer }>, section ".rodata.10", comdat, align 8
 @"type:int" = linkonce_odr constant %2 <{ [24 x i8] c"\08\00\00\00\00\00\00\00\00\00\00\00\00\00\00\00`\1C!\97\0C\08\08\02", ptr @4, ptr null, i32 trunc (i64 sub (i64 ptrtoint (ptr @5 to i64), i64 ptrtoint (ptr @"type:int" to i64)) to i32), [4 x i8] zeroinitializer }>, section ".rodata.7", comdat, align 8
 @2 = private unnamed_addr constant [8 x i8] c"\92$I\00\00\00\00\00", align 8
 @"layout:200.8.c16ec221d7f17576dff4a1c07dd5a881" = linkonce_odr constant <{ [24 x i8], ptr, ptr, [8 x i8] }> <{ [24 x i8] c"\C8\00\00\00\00\00\00\00\B8\00\00\00\00\00\00\00\00\00\00\00\00\08\08\00", ptr null, ptr @2, [8 x i8] zeroinitializer }>, section ".rodata.2", comdat, align 8
 @3 = private unnamed_addr constant ptr @runtime.strhash, section ".rodata.3", align 8
 @4 = private unnamed_addr constant ptr @"equal:8 bytes", section ".rodata.6", align 8
-@5 = private unnamed_addr constant [5 x i8] c"\00\03int", align 2
+@5 = private unnamed_addr constant [6 x i8] c"\80\03int\00", align 2
 @6 = private unnamed_addr constant ptr @"equal:string", section ".rodata.9", align 8
-@7 = private unnamed_addr constant [8 x i8] c"\00\06string", align 2
+@7 = private unnamed_addr constant [9 x i8] c"\80\06string\00", align 2
 
 define swiftcc void @p.Count(ptr %0, ptr %1, i64 range(i64 0, -9223372036854775808) %2) #0 section ".text.0" {
 frame:

@@ -11,8 +11,8 @@
 @p.Table = global %3 <{ ptr @"p.static\C2\B74", [16 x i8] c"\06\00\00\00\00\00\00\00\06\00\00\00\00\00\00\00" }>, section ".data.goptr.5", align 8
 @"p.static\C2\B74" = internal global %4 <{ [12 x i8] c"\01\00\02\00\00\00\00\00\00\00\03\00" }>, section ".data.6", align 2
 @"p.static\C2\B76" = internal global %5 <{ [16 x i8] c"\01\00\00\00\00\00\00\00\00\00\00\00\00\00\00\00" }>, section ".data.8", align 8
-@0 = private unnamed_addr constant [1 x i8] c"a", align 1
-@1 = private unnamed_addr constant [2 x i8] c"bc", align 1
+@0 = private unnamed_addr constant [2 x i8] c"a\00", align 1
+@1 = private unnamed_addr constant [3 x i8] c"bc\00", align 1
 
 define swiftcc i64 @p.compute() #0 section ".text.0" {
 frame:

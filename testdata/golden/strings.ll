@@ -1,4 +1,4 @@
-@0 = private unnamed_addr constant [2 x i8] c", ", align 1
+@0 = private unnamed_addr constant [3 x i8] c", \00", align 1
 
 define swiftcc { ptr, i64 } @p.Join(ptr %0, i64 range(i64 0, -9223372036854775808) %1, ptr %2, i64 range(i64 0, -9223372036854775808) %3) #0 section ".text.0" {
 frame:

@@ -68,6 +68,7 @@ struct Settings<'a> {
     imports: &'a BTreeMap<String, String>,
     complete: bool,
     has_assembly: bool,
+    variables: bool,
 }
 
 #[derive(Serialize)]
@@ -116,6 +117,7 @@ impl Build<'_> {
             imports: &package.import_paths,
             complete: !package.listed.standard && package.listed.s_files.is_empty() && !package.listed.uses_cgo(),
             has_assembly: package.listed.has_go_assembly(),
+            variables: !package.listed.standard,
         };
         let imported: Vec<_> = package.imports.iter().map(|&id| self.interface(id).exported.types_digest).collect();
         let from_cgo = generated.files.iter().filter(|file| file.0.ends_with(".go"));

@@ -96,7 +96,7 @@ impl Job<'_> {
         match target.os {
             Os::Linux => command
                 .args(["-Wl,--gc-sections,-z,noexecstack,-z,now"])
-                .args((!session.config.keep_dwarf).then_some("-Wl,-S")),
+                .args((!session.config.debug_info).then_some("-Wl,-S")),
             Os::Darwin => command.args(["-Wl,-dead_strip", "-Xlinker", "-final_output", "-Xlinker"]).arg(name),
         };
         let strip = if target.os == Os::Darwin { "-Wl,-x" } else { "-Wl,-s" };

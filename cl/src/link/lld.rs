@@ -37,7 +37,7 @@ impl Job<'_> {
 
         let mut command = Command::new(&session.tools.linker);
         // Of two flags that strip, the last counts.
-        command.args(FLAGS).args((!session.config.keep_dwarf).then_some("--strip-debug")).args(flags);
+        command.args(FLAGS).args((!session.config.debug_info).then_some("--strip-debug")).args(flags);
         command.arg("-T").arg(self.write_scratch("script.ld", script.as_bytes())?).arg("-o").arg(output);
         let result = session.tools.run(command.arg(response_argument))?;
         if result.status.success() { Ok(()) } else { Err(self.failure(explain(&error_text(&result)))) }

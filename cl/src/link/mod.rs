@@ -9,6 +9,8 @@ mod lld;
 mod mach_o;
 mod output;
 mod program;
+mod prune;
+mod stand_ins;
 
 pub use output::check_output;
 
@@ -54,15 +56,15 @@ impl Build<'_> {
         let compiled =
             keys.iter().map(|&key| Objects::at(&session.cache, key)).flat_map(|objects| [objects.code, objects.tables]);
         let assembled = packages.iter().filter_map(|&id| self.interface(id).assembled.as_ref());
-        let objects = compiled.chain(assembled.map(|assembled| self.assembly_object(assembled)));
-        let objects: Vec<_> = objects.map(|object| object.path().to_owned()).collect();
+        let assembled: Vec<_> = assembled.map(|assembled| self.assembly_object(assembled).path().to_owned()).collect();
+        let objects: Vec<_> = compiled.map(|object| object.path().to_owned()).chain(assembled.clone()).collect();
 
         let archive = &session.port.runtime_archive;
         let key = Digest::of(&(
             IDENTITY,
             &objects,
             Digest::of_asset(archive),
-            session.config.keep_dwarf,
+            session.config.debug_info,
             session.config.link_flags.strips_symbols,
             session.tools.linker.as_os_str(),
         ));
@@ -75,7 +77,8 @@ impl Build<'_> {
 
         check_output(&path)?;
         let (scratch, runtime_archive) = (session.cache.scratch_subfolder()?, session.cache.unpack("a", archive)?);
-        let job = Job { build: self, main, packages, objects, runtime_archive, scratch: scratch.path() };
+        let mut job = Job { build: self, main, packages, objects, runtime_archive, scratch: scratch.path() };
+        job.objects.push(job.stand_ins(&keys, &assembled)?);
         let name = path.file_name().unwrap_or_default();
         output::install(&path, |draft| match target.os {
             _ if has_c => job.link_with_c(draft, name),

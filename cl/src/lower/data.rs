@@ -1,7 +1,7 @@
 //! Constants, and the first contents of variables.
 
 use super::Unit;
-use llgo_ssa::ir::{Const, Datum, Value};
+use llgo_ssa::ir::{Const, Datum, Linkage, Value};
 use llgo_ssa::{Data, Expr};
 
 impl<'p> Unit<'_, 'p> {
@@ -23,6 +23,13 @@ impl<'p> Unit<'_, 'p> {
                 global.place().pointer(program.types().pointer(global.ty))
             }
             Value::Reg(reg) => panic!("{reg:?} is not a constant"),
+        }
+    }
+
+    pub(super) fn describe_variables(&self) {
+        let variables = self.source.globals.iter().zip(&self.globals).filter(|_| self.source.describes_variables);
+        for (source, &global) in variables.filter(|(source, _)| source.linkage == Linkage::Exported) {
+            self.package.di_global(global, &source.symbol);
         }
     }
 

@@ -1,6 +1,7 @@
 //! One function: its registers, blocks and phis, and the nil checks that it can do without.
 
 use super::locations::Locations;
+use super::variables::Tracker;
 use super::{Unit, coroutine};
 use crate::passes::{Cfg, Definitions};
 use llgo_ssa::ir::{self, BlockId, Linkage, Op, Reg, Value};
@@ -33,8 +34,10 @@ pub struct Lowering<'a, 'p> {
     pub blocks: Vec<BasicBlock<'p>>,
     /// The variables that the function returns after a recovered panic.
     pub recovered_results: Vec<Value>,
-    cfg: Cfg,
-    current: BlockId,
+    pub locations: Locations<'p>,
+    pub tracker: Tracker<'p>,
+    pub cfg: Cfg,
+    pub current: BlockId,
     registers: Vec<Option<Lowered<'p>>>,
     /// For each register, the blocks that have checked it for nil.
     nil_checks: Vec<Vec<BlockId>>,
@@ -50,9 +53,14 @@ pub fn define<'a, 'p>(unit: &'a Unit<'a, 'p>, source: &'p ir::Function, function
         return b.ret(&b.intrinsic(intrinsic, function, &params));
     }
     let body = source.body.as_ref().expect("only intrinsics are defined without a body");
-    let locations = Locations::new(&b, unit.source, source, body);
+    let mut locations = Locations::new(&b, unit.source, source, body);
+    if body.variables.must_be_kept {
+        // No debugger stops before the parameters are in their slots.
+        locations.move_to(&b, ir::Pos { line: 0, ..source.pos });
+    }
     let is_init = unit.source.init.is_some_and(|init| unit.source.function(init).symbol == source.symbol);
-    if is_init && body.instrs().count() > MAX_OPTIMIZED_INIT_INSTRUCTIONS {
+    let is_filler = source.symbol.ends_with(llgo_ssa::references::FILLER_MARK);
+    if is_filler || (is_init && body.instrs().count() > MAX_OPTIMIZED_INIT_INSTRUCTIONS) {
         b.mark_run_once();
     } else if source.pragmas.no_inline {
         b.forbid_inlining();
@@ -64,19 +72,34 @@ pub fn define<'a, 'p>(unit: &'a Unit<'a, 'p>, source: &'p ir::Function, function
     registers.resize(body.registers.len(), None);
     let blocks = [vec![b.block()], b.make_blocks(body.blocks.len() - 1)].concat();
     let (definitions, cfg, nil_checks) = (Definitions::new(body), Cfg::new(body), vec![Vec::new(); registers.len()]);
-    let (recovered_results, current) = (Vec::new(), BlockId(0));
-    Lowering { unit, types, b, body, definitions, blocks, recovered_results, cfg, current, registers, nil_checks }
-        .run(locations);
+    let (recovered_results, current, tracker) = (Vec::new(), BlockId(0), Tracker::default());
+    let lowering = Lowering {
+        unit,
+        types,
+        b,
+        body,
+        definitions,
+        blocks,
+        recovered_results,
+        locations,
+        tracker,
+        cfg,
+        current,
+        registers,
+        nil_checks,
+    };
+    lowering.run();
 }
 
 impl<'p> Lowering<'_, 'p> {
-    fn run(mut self, mut locations: Locations<'p>) {
+    fn run(mut self) {
         let mut ends = self.blocks.clone();
         let mut phis = Vec::new();
-        let mut last_line = None;
+        self.declare_variables();
         for id in self.cfg.order().to_vec() {
             self.current = id;
             self.b.set_block(self.blocks[id.index()]);
+            self.enter_block(id);
             let mut writes = 0;
             for instr in &self.body.blocks[id.index()].instrs {
                 if matches!(instr.op, Op::Store | Op::Alloc | Op::MapUpdate) {
@@ -85,10 +108,7 @@ impl<'p> Lowering<'_, 'p> {
                         self.b.split_block();
                     }
                 }
-                let line = Some((instr.pos.file, instr.pos.line, instr.pos.inlined));
-                if std::mem::replace(&mut last_line, line) != line {
-                    self.b.set_location(locations.of(&self.b, instr.pos));
-                }
+                self.arrive_at(instr);
                 let lowered = if let Op::Phi(predecessors) = &instr.op {
                     let phi = self.b.phi(self.result_type(instr));
                     let value = Lowered::Value(phi.value.clone());
@@ -102,6 +122,7 @@ impl<'p> Lowering<'_, 'p> {
                 }
             }
             ends[id.index()] = self.b.block();
+            self.leave_block(id);
         }
         for (phi, predecessors, values) in phis {
             for (predecessor, value) in predecessors.iter().zip(values) {
@@ -115,6 +136,11 @@ impl<'p> Lowering<'_, 'p> {
 
     pub fn result_type(&self, instr: &ir::Instr) -> llgo_ssa::types::TypeId {
         self.body.registers[instr.result.expect("the instruction has a result").index()]
+    }
+
+    /// Whether the register has its value yet, and is neither a tuple nor an iterator.
+    pub fn is_lowered(&self, reg: Reg) -> bool {
+        matches!(self.registers[reg.index()], Some(Lowered::Value(_) | Lowered::Place(_)))
     }
 
     pub fn register(&self, reg: Reg) -> &Lowered<'p> {

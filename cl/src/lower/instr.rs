@@ -47,6 +47,9 @@ impl<'p> Lowering<'_, 'p> {
         let place = || target.expect("the operand is a pointer");
         let register = || self.register(args[0].reg().expect("the operand is a register"));
         Lowered::Value(match &instr.op {
+            Op::Alloc if self.is_in_prologue() => {
+                return Lowered::Place(b.alloc_unzeroed(self.types.elem(ty), storage(instr)));
+            }
             Op::Alloc => return Lowered::Place(b.alloc(self.types.elem(ty), storage(instr))),
             Op::FieldAddr(index) => return Lowered::Place(b.field_addr(place(), *index as usize)),
             Op::IndexAddr if through_pointer => return Lowered::Place(b.array_index_addr(place(), &arg(1))),

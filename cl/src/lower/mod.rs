@@ -6,11 +6,12 @@ mod foreign;
 mod function;
 mod instr;
 mod locations;
+mod variables;
 
 use llgo_abi::{ProgramInfo, Target};
 use llgo_ssa::ir::{self, Linkage};
 use llgo_ssa::types::{MAX_TYPE_BYTES, TypeId, Types};
-use llgo_ssa::{Data, Function, Global, Intrinsic, Method, Module, OptLevel, Package, Program};
+use llgo_ssa::{Data, DebugDetail, Function, Global, Intrinsic, Method, Module, OptLevel, Package, Program};
 
 pub struct Options {
     pub level: OptLevel,
@@ -111,13 +112,18 @@ struct Unit<'a, 'p> {
 fn build_module<'p>(program: &'p Program<'p>, source: &'p ir::Package) -> Result<Module<'p>, Error> {
     check_sizes(source)?;
     let has_coroutines = source.functions.iter().flat_map(|function| &function.body).any(ir::Body::is_coroutine);
-    let new_package = if has_coroutines { Program::new_package_describing_frames } else { Program::new_package };
-    let package = new_package(program, &source.path);
+    let detail = match source.describes_variables {
+        true if has_coroutines => DebugDetail::Frames,
+        true => DebugDetail::Variables,
+        false => DebugDetail::Lines,
+    };
+    let package = program.new_package_with(&source.path, detail);
     let unit = Unit::declare(source, &package);
     for (symbol, function) in &source.foreign.exports {
         package.export_to_c(symbol, unit.functions[function.index()]);
     }
     unit.define_variables();
+    unit.describe_variables();
     package.export_types();
     unit.define_functions();
     Ok(package.finish()?)

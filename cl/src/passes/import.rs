@@ -47,6 +47,8 @@ pub struct Importer<'a> {
     functions: FxHashMap<FuncId, FuncId>,
     /// Source functions in the order in which they were first needed.
     pub needed: Vec<FuncId>,
+    /// Bodies keep what a debugger is told of them, as those that are not for inlining must.
+    pub keeps_variables: bool,
 }
 
 /// An [`Importer`] at work on its target.
@@ -62,7 +64,7 @@ impl<'a> Importer<'a> {
     pub fn new(source: &'a ir::Package) -> Self {
         let method_sets = source.method_sets.iter().map(|set| (set.ty, set)).collect();
         let (types, visited_method_sets, functions, needed) = Default::default();
-        Self { source, method_sets, types, visited_method_sets, functions, needed }
+        Self { source, method_sets, types, visited_method_sets, functions, needed, keeps_variables: false }
     }
 
     pub fn to<'i>(&'i mut self, target: &'i mut ir::Package, symbols: &'i mut Symbols) -> Import<'i, 'a> {
@@ -170,11 +172,31 @@ impl Import<'_, '_> {
     }
 
     fn pos(&mut self, pos: Pos) -> Pos {
-        Pos { file: self.symbols.file(self.target, &self.state.source.files[pos.file.index()]), ..pos }
+        let file = self.symbols.file(self.target, &self.state.source.files[pos.file.index()]);
+        Pos { file, view: if self.state.keeps_variables { pos.view } else { ir::View::default() }, ..pos }
+    }
+
+    fn variables(&mut self, source: &ir::Variables) -> ir::Variables {
+        let mut copy = if self.state.keeps_variables { source.clone() } else { ir::Variables::default() };
+        self.target.describes_variables |= !copy.declared.is_empty();
+        copy.scopes.iter_mut().for_each(|start| *start = self.pos(*start));
+        for variable in &mut copy.declared {
+            (variable.ty, variable.pos) = (self.ty(variable.ty), self.pos(variable.pos));
+        }
+        for assignment in &mut copy.assignments {
+            assignment.pos = assignment.pos.map(|pos| self.pos(pos));
+            assignment.value = match assignment.value.take() {
+                Some(Value::Const(ty, constant)) => Some(Value::Const(self.ty(ty), constant)),
+                Some(Value::Global(id)) => Some(Value::Global(self.global(id))),
+                // To mention a function is to have it copied.
+                value => value.filter(|value| value.func().is_none()),
+            };
+        }
+        copy
     }
 
     pub fn body(&mut self, source: &Body) -> Body {
-        let mut body = source.clone();
+        let mut body = Body { variables: self.variables(&source.variables), ..source.clone() };
         body.registers.iter_mut().for_each(|ty| *ty = self.ty(*ty));
         body.inlined.iter_mut().for_each(|inlined| inlined.call = self.pos(inlined.call));
         for instr in body.instrs_mut() {

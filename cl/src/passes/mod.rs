@@ -7,6 +7,7 @@ mod coroutines;
 mod defers;
 mod devirtualize;
 mod escape;
+mod fillers;
 mod foreign;
 mod guard;
 mod idioms;
@@ -26,7 +27,7 @@ mod unit;
 pub(crate) use cfg::Cfg;
 pub use foreign::bind_foreign;
 pub use partition::partition;
-pub(crate) use registers::Definitions;
+pub(crate) use registers::{Definitions, Site};
 pub use summary::{Summaries, Summary};
 
 use llgo_ssa::OptLevel;
@@ -37,7 +38,11 @@ use unit::Unit;
 /// Brings `package` into the form that lowering takes, and returns what its importers need to know.
 pub fn run(package: &mut ir::Package, dependencies: &dyn Summaries, level: OptLevel) -> Summary {
     let optimize = level != OptLevel::O0;
+    for function in &mut package.functions {
+        function.pragmas.no_inline |= llgo_ssa::references::is_method_finder(&function.symbol);
+    }
     let mut unit = Unit::new(package, dependencies);
+    unit.edit_all(|_, body| body.variables.must_be_kept = !optimize && !body.variables.declared.is_empty());
     unit.edit_all(|_, body| simplify::tidy_blocks(body));
     if optimize {
         captures::by_value(unit.package);
@@ -74,6 +79,7 @@ pub fn run(package: &mut ir::Package, dependencies: &dyn Summaries, level: OptLe
     }
 
     static_init::run(&mut unit);
+    fillers::run(&mut unit);
     unit.edit_all(static_init::literals::run);
     unit.edit_all(idioms::run);
     unit.edit_all(escape::first_arrays::offer);

@@ -167,6 +167,7 @@ impl<'a> Plan<'a> {
     fn extract(&self, label: &str, roots: &[FuncId]) -> ir::Package {
         let (source, mut unit) = (self.package, ir::Package::default());
         let (mut importer, mut symbols) = (Importer::new(source), Symbols::default());
+        importer.keeps_variables = true;
         let mut linkages = FxHashMap::default();
         for &id in roots {
             let is_instance = source.function(id).linkage != Linkage::Exported;

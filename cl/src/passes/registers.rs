@@ -177,7 +177,8 @@ impl Edits {
             }
             contents.instrs.retain(|instr| instr.result.is_none_or(|result| !self.values.contains_key(&result)));
         }
-        for arg in body.instrs_mut().flat_map(|instr| &mut instr.args) {
+        let operands = body.blocks.iter_mut().flat_map(|block| &mut block.instrs).flat_map(|instr| &mut instr.args);
+        for arg in operands.chain(body.variables.values_mut()) {
             if arg.reg().is_some_and(|reg| self.values.contains_key(&reg)) {
                 *arg = self.resolve(arg).clone();
             }

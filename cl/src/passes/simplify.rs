@@ -155,6 +155,10 @@ pub fn remove_unused(body: &mut Body) {
     let definitions = super::Definitions::new(body);
     let mut used = vec![false; body.registers.len()];
     let mut pending: Vec<_> = body.instrs().filter(|instr| !is_pure(instr)).collect();
+    for reg in body.variables.kept_registers() {
+        used[reg.index()] = true;
+        pending.extend(definitions.get(&Value::Reg(reg)));
+    }
     while let Some(instr) = pending.pop() {
         for reg in instr.uses() {
             if !std::mem::replace(&mut used[reg.index()], true) {

@@ -232,6 +232,7 @@ fn add_copy(unit: &mut Unit, ((original, index), known): Specialization) -> Opti
         std::cmp::Ordering::Greater => *reg = Reg::new(reg.index() + bindings.len() - 1),
     };
     body.instrs_mut().flat_map(Instr::registers_mut).for_each(renumber);
+    body.variables.registers_mut().for_each(renumber);
     let params: Vec<_> = (index..index + bindings.len()).map(|param| Value::Reg(Reg::new(param))).collect();
     let (op, operands) = match known {
         Known::Function(id) if params.is_empty() => (Op::ChangeType, vec![Value::Func(id)]),

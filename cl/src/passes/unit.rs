@@ -43,7 +43,7 @@ impl<'a> Unit<'a> {
     /// The position of all code in generated wrappers.
     pub fn wrapper_pos(&mut self) -> ir::Pos {
         let file = self.symbols.file(self.package, &llgo_abi::WRAPPER_FILE.into());
-        ir::Pos { file, line: 1, column: 0, inlined: None }
+        ir::Pos { file, line: 1, column: 0, inlined: None, view: ir::View::default() }
     }
 
     pub fn add_wrapper(&mut self, role: &str, signature: TypeId, free_vars: Vec<TypeId>, body: Body) -> FuncId {

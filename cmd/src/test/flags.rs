@@ -5,14 +5,19 @@ use std::{ffi::OsString, time::Duration};
 
 /// The flags that go to the test program as `-test.NAME`.
 const SWITCHES: [&str; 6] = ["artifacts", "benchmem", "failfast", "fullpath", "short", "v"];
-const WITH_VALUES: [&str; 13] = [
+const WITH_VALUES: [&str; 18] = [
     "bench",
     "benchtime",
+    "blockprofile",
+    "blockprofilerate",
     "count",
     "cpu",
+    "cpuprofile",
     "list",
     "memprofile",
     "memprofilerate",
+    "mutexprofile",
+    "mutexprofilefraction",
     "outputdir",
     "parallel",
     "run",
@@ -22,9 +27,9 @@ const WITH_VALUES: [&str; 13] = [
 ];
 
 /// The rest of the flags of `go test`.
-const UNSUPPORTED: &str = "a asan asmflags blockprofile blockprofilerate buildmode buildvcs compiler cover covermode \
-    coverpkg coverprofile cpuprofile fuzz fuzzminimizetime fuzztime gccgoflags gcflags installsuffix \
-    linkshared modcacherw msan mutexprofile mutexprofilefraction n overlay pgo \
+const UNSUPPORTED: &str = "a asan asmflags buildmode buildvcs compiler cover covermode \
+    coverpkg coverprofile fuzz fuzzminimizetime fuzztime gccgoflags gcflags installsuffix \
+    linkshared modcacherw msan n overlay pgo \
     pkgdir race toolexec trace trimpath vet work";
 
 /// Whether the flag goes to the test program, and if so whether it takes a value.

@@ -53,7 +53,8 @@ impl Reporter {
             arguments.push("-test.v=test2json".into());
         }
         // The tests run in another folder.
-        let writes_files = given.is_on("artifacts") || given.value("memprofile").is_some();
+        let profiles = ["blockprofile", "cpuprofile", "memprofile", "mutexprofile"];
+        let writes_files = given.is_on("artifacts") || profiles.iter().any(|flag| given.value(flag).is_some());
         if let Some(folder) = given.value("outputdir").or(writes_files.then_some(".")) {
             let mut flag = OsString::from("-test.outputdir=");
             flag.push(std::path::absolute(folder).map_err(|source| Error::File { path: folder.into(), source })?);

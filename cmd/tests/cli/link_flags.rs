@@ -36,7 +36,7 @@ fn strings_are_set_as_with_gc() {
 fn stripped_programs_keep_their_tracebacks() {
     let project = Project::new(&[GO_MOD, ("main.go", "package main\n\nfunc main() { panic(1) }\n")]);
     for (flags, expected) in [("", [true, true]), ("-w", [false, true]), ("-s", [false, false])] {
-        exits_with(0, project.command(&["build", "-ldflags", flags]).env("LLGO_KEEP_DWARF", "1"));
+        project.succeeds(&["build", "-ldflags", flags]);
         let bytes = fs::read(project.path("app")).unwrap();
         let has = |section: &str| bytes.windows(section.len()).any(|window| window == section.as_bytes());
         assert_eq!([".debug_line", ".symtab"].map(has), expected, "with {flags:?}");

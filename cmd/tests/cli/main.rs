@@ -7,6 +7,7 @@ mod assembly;
 mod cache;
 mod commands;
 mod coroutines;
+mod debugging;
 mod errors;
 mod link_flags;
 mod outputs;
@@ -14,6 +15,7 @@ mod packages;
 mod rebuilds;
 mod surroundings;
 mod testing;
+mod unused;
 
 use std::{
     fs,

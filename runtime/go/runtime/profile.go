@@ -1,7 +1,7 @@
 package runtime
 
-// Profiles. That of goroutines is complete, and that of the heap has a file of its own. The runtime
-// takes no other samples, so a request for any other kind gets a warning on standard error and an empty profile.
+// The goroutine profile, and what all profiles share. A request for a kind that
+// the runtime does not take gets a warning on standard error and an empty profile.
 
 import (
 	"internal/profilerecord"
@@ -20,13 +20,6 @@ type StackRecord struct {
 
 // Stack returns the part of Stack0 that is in use.
 func (r *StackRecord) Stack() []uintptr { return upToZero(r.Stack0[:]) }
-
-// A BlockProfileRecord sums the waits at one call stack.
-type BlockProfileRecord struct {
-	Count  int64
-	Cycles int64
-	StackRecord
-}
 
 func upToZero(stack []uintptr) []uintptr {
 	for index, pc := range stack {
@@ -66,8 +59,23 @@ func pprof_goroutineProfileWithLabels(p []profilerecord.StackRecord, labels []un
 //go:linkname pprof_fpunwindExpand
 func pprof_fpunwindExpand(to, from []uintptr) int { return copy(to, from) }
 
+// enclosingCall gives the call into which that at pc was inlined, or zero.
+func enclosingCall(pc uintptr) uintptr
+
+// expandFinalInlineFrame completes the machine frame in which a long stack was cut off.
+//
 //go:linkname expandFinalInlineFrame runtime/pprof.runtime_expandFinalInlineFrame
-func expandFinalInlineFrame(stack []uintptr) []uintptr { return stack }
+func expandFinalInlineFrame(stack []uintptr) []uintptr {
+	stack = stack[:len(stack):len(stack)]
+	for len(stack) > 0 {
+		outer := enclosingCall(stack[len(stack)-1])
+		if outer == 0 {
+			break
+		}
+		stack = append(stack, outer)
+	}
+	return stack
+}
 
 //go:linkname frameSymbolName runtime/pprof.runtime_FrameSymbolName
 func frameSymbolName(frame *Frame) string { return frame.Function }
@@ -90,73 +98,23 @@ type missingProfile struct {
 }
 
 var (
-	cpuProfile    = missingProfile{name: "CPU"}
-	blockProfile  = missingProfile{name: "block"}
-	mutexProfile  = missingProfile{name: "mutex"}
 	threadProfile = missingProfile{name: "thread creation"}
 	leakProfile   = missingProfile{name: "goroutine leak"}
 )
 
-func (p *missingProfile) warnIf(isWanted bool) {
-	if isWanted && p.hasWarned.CompareAndSwap(0, 1) {
+func (p *missingProfile) warn() {
+	if p.hasWarned.CompareAndSwap(0, 1) {
 		println("runtime: llgo-rs does not take", p.name, "profiles; this one will be empty")
 	}
 }
 
 func (p *missingProfile) read() (n int, ok bool) {
-	p.warnIf(true)
+	p.warn()
 	return 0, true
 }
 
-var (
-	mutexProfileFraction atomic.Int64
-	latestCPUProfileRate atomic.Uint64
-)
-
-// SetCPUProfileRate warns that the profile will be empty.
-func SetCPUProfileRate(hz int) {
-	cpuProfile.warnIf(hz > 0)
-	if hz > 0 {
-		latestCPUProfileRate.Store(uint64(hz))
-	}
-}
-
-// SetBlockProfileRate warns that the profile will be empty.
-func SetBlockProfileRate(rate int) { blockProfile.warnIf(rate > 0) }
-
-// SetMutexProfileFraction warns that the profile will be empty. It returns
-// the previous rate, and leaves it unchanged if the new one is negative.
-func SetMutexProfileFraction(rate int) int {
-	mutexProfile.warnIf(rate > 0)
-	if rate < 0 {
-		return int(mutexProfileFraction.Load())
-	}
-	return int(mutexProfileFraction.Swap(int64(rate)))
-}
-
-// BlockProfile warns, and returns no records.
-func BlockProfile(p []BlockProfileRecord) (n int, ok bool) { return blockProfile.read() }
-
-// MutexProfile warns, and returns no records.
-func MutexProfile(p []BlockProfileRecord) (n int, ok bool) { return mutexProfile.read() }
-
 // ThreadCreateProfile warns, and returns no records.
 func ThreadCreateProfile(p []StackRecord) (n int, ok bool) { return threadProfile.read() }
-
-// CPUProfile panics, as it does with gc.
-//
-// Deprecated: Use the runtime/pprof package.
-func CPUProfile() []byte { panic("CPUProfile no longer available") }
-
-//go:linkname pprof_blockProfileInternal
-func pprof_blockProfileInternal([]profilerecord.BlockProfileRecord) (int, bool) {
-	return blockProfile.read()
-}
-
-//go:linkname pprof_mutexProfileInternal
-func pprof_mutexProfileInternal([]profilerecord.BlockProfileRecord) (int, bool) {
-	return mutexProfile.read()
-}
 
 //go:linkname pprof_threadCreateInternal
 func pprof_threadCreateInternal([]profilerecord.StackRecord) (int, bool) { return threadProfile.read() }
@@ -167,14 +125,7 @@ func pprof_goroutineLeakProfileWithLabels([]profilerecord.StackRecord, []unsafe.
 }
 
 //go:linkname findLeakedGoroutines runtime/pprof.runtime_goroutineLeakGC
-func findLeakedGoroutines() { leakProfile.warnIf(true) }
+func findLeakedGoroutines() { leakProfile.warn() }
 
 //go:linkname leakedGoroutineCount runtime/pprof.runtime_goroutineleakcount
 func leakedGoroutineCount() int { return 0 }
-
-// readCPUProfile gives only the record that opens every profile: its length, a time and the rate.
-//
-//go:linkname readCPUProfile runtime/pprof.readProfile
-func readCPUProfile() (data []uint64, tags []unsafe.Pointer, isAtEnd bool) {
-	return []uint64{3, 0, latestCPUProfileRate.Load()}, make([]unsafe.Pointer, 1), true
-}

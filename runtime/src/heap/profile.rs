@@ -7,13 +7,11 @@
 //! A program that has no way to read the profile takes no samples.
 
 use super::{mark::Marker, stats};
+use crate::profile::DEPTH;
 use crate::traceback::{self, Calls, Pc};
 use crate::{lock::Lock, rand, stack::on_system_stack};
 use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use core::sync::atomic::{AtomicIsize, Ordering::Relaxed};
-
-/// gc's default limit on the frames of one record.
-const DEPTH: usize = 128;
 
 /// `runtime.heapRecord`.
 #[repr(C)]

@@ -121,10 +121,12 @@ pub fn park_durably_if(is_durable: bool, reason: WaitReason, unlock: impl FnOnce
     let goroutine = current();
     let bubble = if is_durable { goroutine.bubble.get() } else { None };
     goroutine.is_durably_blocked.set(bubble.is_some());
+    let start = crate::profile::waits::block_begins(reason);
     super::park(reason, || {
         unlock();
         bubble.inspect(|bubble| bubble.deactivate());
     });
+    start.into_iter().for_each(crate::profile::waits::block_ends);
 }
 
 /// Visits what bubbles keep alive on the heap.

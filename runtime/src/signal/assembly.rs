@@ -4,10 +4,13 @@ use crate::{arch, arch::Interrupted, image};
 use core::mem::offset_of;
 use llgo_abi::ThreadHeader;
 
+pub fn holds(pc: usize) -> bool {
+    image::section!("assembly", u8).as_ptr_range().contains(&(pc as *const u8))
+}
+
 /// Makes the chain of frames start at the thunk that called the assembly. That code must never resume.
 pub fn restore_frame_pointer(interrupted: &mut Interrupted) {
-    let assembly = image::section!("assembly", u8);
-    if assembly.as_ptr_range().contains(&(*interrupted.pc as *const u8)) {
+    if holds(*interrupted.pc) {
         *interrupted.frame_pointer = arch::thread_word::<{ offset_of!(ThreadHeader, assembly_thunk_frame) }>();
     }
 }

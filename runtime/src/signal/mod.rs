@@ -7,10 +7,12 @@ mod assembly;
 mod fork;
 mod notify;
 mod previous;
+mod profile;
 
 use crate::crash::{self, Detail};
 use crate::image::PROGRAM;
 use crate::os::signal::{self, Action, Context, Info, Role, Set};
+use crate::profile::cpu;
 use crate::sched::{self, thread, thread::Thread};
 use crate::traceback::{self, Calls};
 use crate::{arch, arch::Interrupted, panic};
@@ -73,7 +75,7 @@ pub fn install_handlers() {
     numbers().filter(|&number| is_always_caught(number)).for_each(catch);
 }
 
-fn catch(number: u32) {
+pub fn catch(number: u32) {
     if PROGRAM.has_c {
         previous::remember(number);
     }
@@ -82,6 +84,9 @@ fn catch(number: u32) {
 
 extern "C" fn handle(number: u32, info: &Info, context: &mut Context) {
     let thread = thread::current_if_any();
+    if number == cpu::SIGNAL && cpu::is_on() {
+        return profile::sample(thread, &mut context.interrupted());
+    }
     let is_in_c = thread.is_none_or(Thread::is_in_c);
     if is_in_c && previous::pass_on(number, info, context, thread.is_some()) {
         return;

@@ -11,6 +11,7 @@
 
 use crate::go::export_as;
 use crate::lock::RawLock;
+use crate::profile::waits;
 use crate::sched::{self, WaitReason};
 use crate::wait_queue::{WaitQueue, Waiter};
 use core::cell::{Cell, UnsafeCell};
@@ -32,6 +33,7 @@ struct Acquirer {
     address: usize,
     /// Set if the releaser took a unit on this waiter's behalf.
     was_granted: Cell<bool>,
+    start: Option<waits::Start>,
     /// In use only while the tree links to this record.
     node: UnsafeCell<Node>,
 }
@@ -136,7 +138,9 @@ fn acquire_durably_if(is_durable: bool, counter: &AtomicU32, goes_first: bool, r
             bucket.waiter_count.fetch_sub(1, Relaxed);
             return bucket.lock.unlock();
         }
-        let waiter = Waiter::new(Acquirer { address, was_granted: Cell::new(false), node: UnsafeCell::default() });
+        let start = waits::mutex_wait_begins(reason);
+        let waiter =
+            Waiter::new(Acquirer { address, was_granted: Cell::new(false), start, node: UnsafeCell::default() });
         // SAFETY: we stay parked until the record has been dequeued.
         unsafe { bucket.enqueue(&waiter, goes_first) };
         sched::park_durably_if(is_durable, reason, || bucket.lock.unlock());
@@ -162,6 +166,7 @@ fn release(counter: &AtomicU32, hands_off: bool) {
     let Some(waiter) = waiter else { return };
     let is_granted = hands_off && try_acquire(counter);
     waiter.was_granted.set(is_granted);
+    waiter.start.into_iter().for_each(waits::mutex_wait_ends);
     // SAFETY: the record has left its queue, and is not used again.
     unsafe { Waiter::wake(waiter) };
     if is_granted {

@@ -26,6 +26,14 @@ unsafe extern "C" fn record_callers(skip: isize, buffer: *mut Pc, len: usize) ->
     record(Calls::here().up_to_pull(), skip.max(0) as usize, unsafe { go::slice_mut(buffer, len) })
 }
 
+/// The call into which the one at `pc` was inlined, or zero.
+#[unsafe(export_name = "runtime.enclosingCall")]
+extern "C" fn enclosing_call(pc: Pc) -> Pc {
+    // SAFETY: there are no frames to follow.
+    let calls = unsafe { Calls::interrupted(pc.address().saturating_sub(1), core::ptr::null()) };
+    calls.without_wrappers().map(|call| call.pc).find(|&outer| outer > pc).unwrap_or(Pc(0))
+}
+
 /// `runtime.location`.
 #[repr(C)]
 #[derive(Clone, Copy)]

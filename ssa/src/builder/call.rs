@@ -3,7 +3,7 @@
 use super::{Builder, Storage};
 use crate::convention::Convention;
 use crate::ir::{BinOp, Builtin};
-use crate::llvm::Val;
+use crate::llvm::{Attr, Val};
 use crate::types::{TypeId, TypeKind};
 use crate::{Expr, Function, runtime_fn};
 use llgo_abi::RuntimeFn;
@@ -28,6 +28,17 @@ impl<'p> Builder<'_, 'p> {
         context: Option<Val<'p>>,
         args: &[Expr<'p>],
     ) -> Vec<Expr<'p>> {
+        self.call_with_attrs(ty, code, context, args, &[])
+    }
+
+    pub(super) fn call_with_attrs(
+        &self,
+        ty: TypeId,
+        code: Val<'p>,
+        context: Option<Val<'p>>,
+        args: &[Expr<'p>],
+        attrs: &[Attr<'p>],
+    ) -> Vec<Expr<'p>> {
         let convention = Convention::new(self.package.program, ty, context.is_some());
         let results = convention.results_in_memory.then(|| self.alloca(convention.results));
         let mut operands: Vec<_> = results.iter().map(|place| place.address).collect();
@@ -40,6 +51,7 @@ impl<'p> Builder<'_, 'p> {
         operands.extend(context);
         let call = self.ir.call(convention.function_type, code, &operands);
         convention.apply(call);
+        call.add_attrs(attrs);
         call.add_attrs(&[self.llvm.attr("nomerge")]);
 
         let tuple = results.map(|place| self.borrow(place)).unwrap_or_else(|| {

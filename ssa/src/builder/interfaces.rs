@@ -5,8 +5,10 @@ use super::{Builder, Storage};
 use crate::descriptor::{
     HASH_OFFSET, ITAB_METHODS_OFFSET, ITAB_TYPE_OFFSET, POINTER_SHAPED, REGULAR_MEMORY, TYPE_FLAGS_OFFSET,
 };
+use crate::emit::CALLED_METHOD;
 use crate::ir::BinOp;
 use crate::llvm::{Ty, Val};
+use crate::references::Key;
 use crate::types::{ScalarKind, TypeId, WORD};
 use crate::{Data, Expr, Place};
 use llgo_abi::RuntimeFn;
@@ -141,10 +143,19 @@ impl<'p> Builder<'_, 'p> {
     /// Calls the method at `index` of an interface that is known not to be nil.
     pub fn imethod(&self, receiver: &Expr<'p>, index: usize, args: &[Expr<'p>]) -> Vec<Expr<'p>> {
         let [itab, data] = receiver.split();
-        let signature = self.types.signature(self.types.interface_methods(receiver.ty)[index].signature);
+        let method = &self.types.interface_methods(receiver.ty)[index];
+        let signature = self.types.signature(method.signature);
         let with_receiver =
             self.types.func(&[&[TypeId::UNSAFE_POINTER], &signature.params[..]].concat(), &signature.results);
         let code = self.load_from_itab(itab, ITAB_METHODS_OFFSET + index as u64 * WORD);
-        self.call_code(with_receiver, code, None, &[&[Expr::new(TypeId::UNSAFE_POINTER, [data])], args].concat())
+        let Key(key) = Key::of_method(self.types, &method.name, method.signature);
+        let args = [&[Expr::new(TypeId::UNSAFE_POINTER, [data])], args].concat();
+        self.call_with_attrs(
+            with_receiver,
+            code,
+            None,
+            &args,
+            &[self.llvm.string_attr(CALLED_METHOD, &key.to_string())],
+        )
     }
 }

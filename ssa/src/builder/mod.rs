@@ -10,6 +10,7 @@ mod compare;
 mod control;
 mod convert;
 pub mod coro;
+mod debug;
 mod defer;
 mod interfaces;
 mod intrinsics;
@@ -25,10 +26,11 @@ pub use alloc::{Storage, define_inline_allocation};
 pub use c::{CFunction, runs_on_c_stack};
 pub use chans::SelectState;
 pub use control::Phi;
+pub use debug::DebugVariable;
 pub use maps::Iterator;
 
 use crate::convention::Convention;
-use crate::llvm::{Block, Emitter, Llvm, Location, Scope, Val};
+use crate::llvm::{Block, Emitter, Llvm, Location, Val};
 use crate::types::{TypeId, Types};
 use crate::{Expr, Function, Package, Place};
 use std::cell::{Cell, OnceCell};
@@ -61,7 +63,7 @@ impl<'a, 'p> Builder<'a, 'p> {
             types.signature(function.signature).params.iter().map(|&ty| {
                 Expr::new(ty, incoming.by_ref().take(types.layout(ty).scalars.as_ref().map_or(1, Vec::len)))
             });
-        let scope = package.debug.function(&function.name(), llgo_abi::WRAPPER_FILE, 1);
+        let scope = package.debug.function(&function.name(), llgo_abi::WRAPPER_FILE, 1, true);
         let builder = Self {
             package,
             types,
@@ -82,7 +84,7 @@ impl<'a, 'p> Builder<'a, 'p> {
         builder.aside.jump(entry);
         builder.ir.move_to(entry);
         package.debug.attach(function.value, scope);
-        builder.set_location(builder.location.get());
+        builder.di_set_current_debug_location(builder.location.get());
         builder
     }
 
@@ -109,34 +111,6 @@ impl<'a, 'p> Builder<'a, 'p> {
     /// Has the function compiled for size, and quickly, since it runs once.
     pub fn mark_run_once(&self) {
         self.function.value.add_attrs(&[self.llvm.attr("optnone"), self.llvm.attr("noinline")]);
-    }
-
-    /// Names the function for tracebacks. Call it before adding any code.
-    pub fn debug_function(&self, name: &str, file: &str, line: u32) -> Scope<'p> {
-        let scope = self.inlined_function(name, file, line);
-        self.package.debug.attach(self.function.value, scope);
-        self.set_location(self.location_in(scope, line, None));
-        scope
-    }
-
-    /// A scope for code that was copied in from another function.
-    pub fn inlined_function(&self, name: &str, file: &str, line: u32) -> Scope<'p> {
-        self.package.debug.function(name, file, line)
-    }
-
-    /// The part of a function that lies in another file.
-    pub fn scope_in_file(&self, scope: Scope<'p>, file: &str) -> Scope<'p> {
-        self.package.debug.in_file(scope, file)
-    }
-
-    pub fn location_in(&self, scope: Scope<'p>, line: u32, inlined_at: Option<Location<'p>>) -> Location<'p> {
-        self.package.debug.location(scope, line, inlined_at)
-    }
-
-    /// Sets the source position of the code that follows.
-    pub fn set_location(&self, location: Location<'p>) {
-        self.location.set(location);
-        self.ir.set_location(location);
     }
 
     fn new_block(&self, name: &std::ffi::CStr) -> Block<'p> {

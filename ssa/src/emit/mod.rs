@@ -1,10 +1,14 @@
 //! From a finished module to object files: optimise, expand allocations, add stack checks and
 //! the linker's tables, generate code, and derive the traceback tables from it.
 
+mod references;
 mod stack_check;
 mod tables;
 
+pub(crate) use references::CALLED_METHOD;
+
 use crate::builder::{coro, define_inline_allocation, runs_on_c_stack};
+use crate::descriptor::Written;
 use crate::ir::Linkage;
 use crate::llvm::{Llvm, Val};
 use crate::{OptLevel, Program};
@@ -30,7 +34,7 @@ pub enum Error {
 /// A package as two ELF objects, both for the linker.
 pub struct Objects {
     pub code: Vec<u8>,
-    /// The records that the code's entries in `go_functab` lead to.
+    /// The records that the code's entries in `go_functab` lead to, and its [references](crate::references).
     pub tables: Vec<u8>,
 }
 
@@ -39,7 +43,7 @@ pub struct Module<'p> {
     program: &'p Program<'p>,
     module: inkwell::module::Module<'p>,
     path: String,
-    linked_types: Vec<String>,
+    descriptors: Written,
     verify_each: bool,
 }
 
@@ -48,13 +52,13 @@ impl<'p> Module<'p> {
         program: &'p Program<'p>,
         module: inkwell::module::Module<'p>,
         path: String,
-        linked_types: Vec<String>,
+        descriptors: Written,
     ) -> Result<Self, Error> {
         module.verify().map_err(|message| Error::Invalid(message.to_string()))?;
         for function in program.llvm().defined_functions(&module).into_iter().filter(|it| it.is_unsplit_coroutine()) {
             coro::check_paths(function).map_err(|rule| Error::Coroutine { function: function.name(), rule })?;
         }
-        Ok(Self { program, module, path, linked_types, verify_each: false })
+        Ok(Self { program, module, path, descriptors, verify_each: false })
     }
 
     /// Has LLVM verify the code again after each of its passes.
@@ -94,7 +98,8 @@ impl<'p> Module<'p> {
         if define_inline_allocation(self.program, &self.module) {
             self.run_passes("always-inline")?;
         }
-        for ty in self.linked_types.iter().filter_map(|symbol| llvm.find(&self.module, symbol)) {
+        let method_calls = references::separate(self.program, &self.module);
+        for ty in self.descriptors.linked_types.iter().filter_map(|symbol| llvm.find(&self.module, symbol)) {
             self.add_table_entry(llvm, "go_typelinks", ty, |entry| vec![llvm.distance(entry, ty)]);
         }
         let mut functions = llvm.defined_functions(&self.module);
@@ -112,7 +117,8 @@ impl<'p> Module<'p> {
         let is_go = |name: String| !llgo_abi::is_c_symbol(&name) && !name.starts_with("llvm.");
         symbols.filter(|symbol| is_go(symbol.name())).for_each(Val::set_hidden);
         let code = stack_check::generate(self.program, &self.module, &functions)?;
-        Ok(Objects { tables: tables::derive(&code, &named_records)?, code })
+        let references = references::derive(&code, &method_calls, &self.descriptors.method_tables)?;
+        Ok(Objects { tables: tables::derive(&code, &named_records, &references)?, code })
     }
 
     /// Adds to a table that the linker keeps in the order of the owners, and only for those that stay.

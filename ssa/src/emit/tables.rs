@@ -4,9 +4,10 @@
 //! section's index in the upper half, and the offset in the lower.
 
 use super::Error;
+use crate::references::{self, References};
 use addr2line::gimli;
 use llgo_abi::pctab::Frame;
-use llgo_abi::pctab::write::{Record, StringPool};
+use llgo_abi::pctab::write::{NameField, Record, StringPool};
 use object::write::{Relocation, StandardSegment, Symbol, SymbolSection};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionKind, SymbolKind};
 use rustc_hash::FxHashMap;
@@ -70,7 +71,7 @@ fn add_lines(lines: &Lines, pool: &mut StringPool, record: &mut Record, entry: u
 }
 
 /// An object with a record for each pair of a function's symbol and its record's.
-pub fn derive(code: &[u8], functions: &[(String, String)]) -> Result<Vec<u8>, Error> {
+pub fn derive(code: &[u8], functions: &[(String, String)], references: &References) -> Result<Vec<u8>, Error> {
     let file = object::File::parse(code)?;
     let sections = gimli::DwarfSections::load(|id| relocated(&file, id.name()))?;
     let lines = Lines::from_dwarf(sections.borrow(|bytes| gimli::EndianSlice::new(bytes, gimli::LittleEndian)))?;
@@ -80,10 +81,12 @@ pub fn derive(code: &[u8], functions: &[(String, String)]) -> Result<Vec<u8>, Er
 
     let mut out = object::write::Object::new(file.format(), file.architecture(), file.endianness());
     let segment = out.segment_name(StandardSegment::Data).to_vec();
-    let new_section = |out: &mut object::write::Object| {
-        out.add_section(segment.clone(), b".rodata".into(), SectionKind::ReadOnlyData)
-    };
-    let pool_section = new_section(&mut out);
+    let new_section =
+        |out: &mut object::write::Object, name: &str, kind| out.add_section(segment.clone(), name.into(), kind);
+    let graph_section = new_section(&mut out, references::SECTION, SectionKind::Other);
+    out.set_section_data(graph_section, crate::ir::codec::encode(references), 1);
+    out.section_mut(graph_section).flags = object::SectionFlags::Elf { sh_flags: object::elf::SHF_EXCLUDE.into() };
+    let pool_section = new_section(&mut out, ".rodata.str1.1", SectionKind::ReadOnlyString);
     let pool_symbol = out.section_symbol(pool_section);
     let mut pool = StringPool::default();
     for (function, record_name) in functions {
@@ -93,14 +96,17 @@ pub fn derive(code: &[u8], functions: &[(String, String)]) -> Result<Vec<u8>, Er
         for &[instruction, handler] in nil_checks.get(&entry).into_iter().flatten() {
             record.add_nil_check(instruction, handler);
         }
-        let section = new_section(&mut out);
-        out.set_section_data(section, record.finish(symbol.size() as u32), 4);
+        let section = new_section(&mut out, ".rodata", SectionKind::ReadOnlyData);
+        let (bytes, names) = record.finish(symbol.size() as u32);
+        out.set_section_data(section, bytes, 1);
         let flags = object::RelocationFlags::Generic {
             kind: object::RelocationKind::Relative,
             encoding: object::RelocationEncoding::Generic,
             size: 32,
         };
-        out.add_relocation(section, Relocation { offset: 0, symbol: pool_symbol, addend: 0, flags })?;
+        for NameField { offset, in_pool } in names {
+            out.add_relocation(section, Relocation { offset, symbol: pool_symbol, addend: in_pool.into(), flags })?;
+        }
         out.add_symbol(Symbol {
             name: record_name.clone().into(),
             value: 0,

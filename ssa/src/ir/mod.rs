@@ -7,9 +7,11 @@ pub mod codec;
 mod foreign;
 mod instr;
 mod query;
+mod variables;
 
 pub use foreign::*;
 pub use instr::*;
+pub use variables::*;
 
 use crate::types::{TypeId, Types};
 use serde::{Deserialize, Serialize};
@@ -53,6 +55,8 @@ index_types! {
 pub struct Package {
     /// The prefix of its symbols: the import path, or `main` for a command.
     pub path: Arc<str>,
+    /// Whether a debugger is to know its variables, and not only its lines.
+    pub describes_variables: bool,
     /// Source files as tracebacks name them, after `//line` directives.
     pub files: Vec<Arc<str>>,
     pub types: Types,
@@ -128,6 +132,7 @@ pub struct Body {
     pub recover: Option<BlockId>,
     /// Calls whose bodies have been copied in. The helper leaves it empty.
     pub inlined: Vec<InlinedCall>,
+    pub variables: Variables,
 }
 
 /// Phis, other instructions, and one terminator, in that order.
@@ -151,6 +156,8 @@ pub struct Pos {
     pub column: u32,
     /// The call through which this code came into the function.
     pub inlined: Option<InlineId>,
+    /// It counts only where the code was not inlined.
+    pub view: View,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -8,8 +8,9 @@ mod coro;
 mod debug;
 mod global;
 mod instr;
+mod survey;
 
-pub use debug::{DebugInfo, Location, Scope};
+pub use debug::{Access as DebugAccess, DebugDetail, DebugInfo, DebugType, Encoding, Local, Location, Scope};
 pub use global::Callee;
 pub use instr::{Emitter, IntCompare, Opcode, RealCompare, Update};
 

@@ -75,7 +75,7 @@ pub fn bind_foreign(package: &mut ir::Package) -> Result<(), String> {
         return Ok(());
     }
     let file = super::import::Symbols::new(package).file(package, &llgo_abi::WRAPPER_FILE.into());
-    let wrapper_pos = Pos { file, line: 1, column: 0, inlined: None };
+    let wrapper_pos = Pos { file, line: 1, column: 0, inlined: None, view: ir::View::default() };
     let (declared, faults) = Default::default();
     let mut binder = Binder { package, bound, declared, wrapper_pos, needs_python: false, faults };
     if matches!(binder.package.foreign.kind.split(':').next(), Some("decl" | "noinit" | "link")) {

@@ -1,17 +1,23 @@
 //! Tables from code addresses to Go functions, files and lines.
 //!
 //! The linker leaves one [`Entry`] per Go function between `__start_go_functab` and
-//! `__stop_go_functab`, in address order. Each leads to a record of little-endian words:
-//! a header, the scopes, the nil checks, and then rows of varints. A row gives the length of a
-//! run of code, its scope, and the change in line number.
+//! `__stop_go_functab`, in address order. Each leads to a little-endian record with no alignment:
+//!
+//! - 32 bits: twice the size of the code, plus one if the fields are 32 bits wide and not 16.
+//! - Fields: the counts of scopes, nil checks and names; then the scopes; then the nil checks.
+//! - For each name, its 32-bit distance. It is a varint of one more than its length, the text and a NUL,
+//!   so that the linker merges and drops names as C strings.
+//! - Rows of varints, each for a run of code: twice its length, plus one if a new scope follows;
+//!   that scope; and the change in line number.
 
 #[cfg(any(test, feature = "write"))]
 pub mod write;
 
-const HEADER_WORDS: usize = 4;
-const SCOPE_WORDS: usize = 4;
-/// The `caller` of a scope that was not inlined.
-const OUTERMOST: u32 = u32::MAX;
+const COUNT_FIELDS: usize = 3;
+/// The function's name, the file's name, the calling scope and the line of the call.
+const SCOPE_FIELDS: usize = 4;
+/// Scopes count from 1, and this is the caller of one that was not inlined.
+const OUTERMOST: u32 = 0;
 
 /// Two addresses, each relative to its own field.
 #[repr(C)]
@@ -31,8 +37,8 @@ fn relative(field: &i32) -> usize {
 pub unsafe fn find(table: &'static [Entry], pc: usize) -> Option<Function> {
     let after = table.partition_point(|entry| relative(&entry.code) <= pc);
     let entry = &table[after.checked_sub(1)?];
-    let function = Function { entry: relative(&entry.code), record: relative(&entry.record) as *const u32 };
-    (pc - function.entry < function.word(1) as usize).then_some(function)
+    let function = Function { entry: relative(&entry.code), record: relative(&entry.record) as *const u8 };
+    (pc - function.entry < function.code_size() as usize).then_some(function)
 }
 
 /// One function's record.
@@ -40,7 +46,7 @@ pub unsafe fn find(table: &'static [Entry], pc: usize) -> Option<Function> {
 pub struct Function {
     /// The address of the first instruction.
     pub entry: usize,
-    record: *const u32,
+    record: *const u8,
 }
 
 /// A call in the source. One machine frame holds several when calls were inlined.
@@ -58,43 +64,67 @@ impl Frame<'_> {
 }
 
 impl Function {
-    fn word(self, index: usize) -> u32 {
-        // SAFETY: callers take their indices from the counts in the record's header.
-        unsafe { self.record.add(index).read() }
+    fn read<T>(self, offset: usize) -> T {
+        // SAFETY: callers take their offsets from the counts in the record.
+        unsafe { self.record.add(offset).cast::<T>().read_unaligned() }
     }
 
-    fn nil_checks_start(self) -> usize {
-        HEADER_WORDS + self.word(2) as usize * SCOPE_WORDS
+    fn code_size(self) -> u32 {
+        self.read::<u32>(0) >> 1
     }
 
-    fn string(self, offset: u32) -> &'static str {
-        // SAFETY: the first word leads to the package's pool of UTF-8 strings, each after its length.
+    fn is_wide(self) -> bool {
+        self.read::<u32>(0) & 1 != 0
+    }
+
+    fn field_offset(self, index: usize) -> usize {
+        4 + index * if self.is_wide() { 4 } else { 2 }
+    }
+
+    fn field(self, index: usize) -> u32 {
+        let offset = self.field_offset(index);
+        if self.is_wide() { self.read(offset) } else { self.read::<u16>(offset).into() }
+    }
+
+    /// The indices of the fields of the nil checks.
+    fn nil_checks(self) -> core::ops::Range<usize> {
+        let start = COUNT_FIELDS + self.field(0) as usize * SCOPE_FIELDS;
+        start..start + self.field(1) as usize * 2
+    }
+
+    fn name_offset(self, index: u32) -> usize {
+        self.field_offset(self.nil_checks().end) + index as usize * 4
+    }
+
+    fn name(self, index: u32) -> &'static str {
+        let offset = self.name_offset(index);
+        let mut reader = Varints(self.record.wrapping_add(offset).wrapping_offset(self.read::<i32>(offset) as isize));
+        // SAFETY: the distance leads to a length and that much UTF-8.
         unsafe {
-            let pool = self.record.cast::<u8>().offset(self.word(0) as i32 as isize);
-            let mut reader = Varints(pool.add(offset as usize));
-            let length = reader.next() as usize;
+            let length = reader.next() as usize - 1;
             core::str::from_utf8_unchecked(core::slice::from_raw_parts(reader.0, length))
         }
     }
 
     /// The calls that are running at `pc`, innermost first. `pc` must lie in the function.
     pub fn frames(self, pc: usize) -> impl Iterator<Item = Frame<'static>> {
-        let rows = self.nil_checks_start() + self.word(3) as usize * 2;
-        let mut reader = Varints(self.record.wrapping_add(rows).cast());
-        let offset = (pc - self.entry).min(self.word(1) as usize - 1) as u32;
-        let (mut end, mut scope, mut line) = (0, 0, 0u32);
+        let mut reader = Varints(self.record.wrapping_add(self.name_offset(self.field(2))));
+        let offset = ((pc - self.entry) as u32).min(self.code_size() - 1);
+        let (mut end, mut scope, mut line) = (0, 1, 0u32);
         while end <= offset {
             // SAFETY: the rows cover the whole function, and `offset` is inside it.
-            let (length, row_scope, zigzag) = unsafe { (reader.next(), reader.next(), reader.next()) };
-            end += length;
-            scope = row_scope;
+            let mut next = || unsafe { reader.next() };
+            let run = next();
+            end += run >> 1;
+            scope = if run & 1 != 0 { next() } else { scope };
+            let zigzag = next();
             line = line.wrapping_add((zigzag >> 1) ^ (zigzag & 1).wrapping_neg());
         }
         core::iter::from_fn(move || {
             (scope != OUTERMOST).then(|| {
-                let at = HEADER_WORDS + scope as usize * SCOPE_WORDS;
-                let frame = Frame { function: self.string(self.word(at)), file: self.string(self.word(at + 1)), line };
-                (scope, line) = (self.word(at + 2), self.word(at + 3));
+                let at = COUNT_FIELDS + (scope as usize - 1) * SCOPE_FIELDS;
+                let frame = Frame { function: self.name(self.field(at)), file: self.name(self.field(at + 1)), line };
+                (scope, line) = (self.field(at + 2), self.field(at + 3));
                 frame
             })
         })
@@ -102,10 +132,8 @@ impl Function {
 
     /// Where to go on if the instruction at `pc` faults and stands for a nil check.
     pub fn nil_handler(self, pc: usize) -> Option<usize> {
-        (0..self.word(3) as usize)
-            .map(|check| self.nil_checks_start() + check * 2)
-            .find(|&at| self.entry + self.word(at) as usize == pc)
-            .map(|at| self.entry + self.word(at + 1) as usize)
+        let address = |field| self.entry + self.field(field) as usize;
+        self.nil_checks().step_by(2).find(|&at| address(at) == pc).map(|at| address(at + 1))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Builds the records that the parent module reads.
 
-use super::{Frame, OUTERMOST, SCOPE_WORDS};
+use super::{Frame, OUTERMOST, SCOPE_FIELDS};
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 
 /// Seven bits to a byte, lowest first, as in `encoding/binary`.
@@ -25,8 +25,8 @@ impl StringPool {
             return offset;
         }
         let offset = self.bytes.len() as u32;
-        push_varint(&mut self.bytes, text.len() as u32);
-        self.bytes.extend(text.as_bytes());
+        push_varint(&mut self.bytes, text.len() as u32 + 1);
+        self.bytes.extend(text.bytes().map(|byte| if byte == 0 { b'?' } else { byte }).chain([0]));
         self.offsets.insert(text.into(), offset);
         offset
     }
@@ -41,21 +41,34 @@ struct Row {
 /// One function's record in the making.
 #[derive(Default)]
 pub struct Record {
-    scopes: Vec<[u32; SCOPE_WORDS]>,
-    scope_indices: BTreeMap<[u32; SCOPE_WORDS], u32>,
+    /// For each name's offset in the pool, its index in the record.
+    names: BTreeMap<u32, u32>,
+    scopes: Vec<[u32; SCOPE_FIELDS]>,
+    scope_indices: BTreeMap<[u32; SCOPE_FIELDS], u32>,
     nil_checks: Vec<[u32; 2]>,
     rows: Vec<Row>,
 }
 
+/// A place in a record that awaits its distance from a name.
+pub struct NameField {
+    pub offset: u64,
+    pub in_pool: u32,
+}
+
 impl Record {
+    fn name(&mut self, pool: &mut StringPool, text: &str) -> u32 {
+        let next = self.names.len() as u32;
+        *self.names.entry(pool.intern(text)).or_insert(next)
+    }
+
     /// Says that `frames`, innermost first, run from `start` on. Starts must rise from 0.
     pub fn add_row(&mut self, pool: &mut StringPool, start: u32, frames: &[Frame]) {
         let (mut scope, mut line) = (OUTERMOST, 0);
         for frame in frames.iter().rev() {
-            let words = [pool.intern(frame.function), pool.intern(frame.file), scope, line];
+            let words = [self.name(pool, frame.function), self.name(pool, frame.file), scope, line];
             scope = *self.scope_indices.entry(words).or_insert_with(|| {
                 self.scopes.push(words);
-                self.scopes.len() as u32 - 1
+                self.scopes.len() as u32
             });
             line = frame.line;
         }
@@ -68,20 +81,29 @@ impl Record {
         self.nil_checks.push([instruction, handler]);
     }
 
-    /// The record, to be aligned to 4. Its first word awaits the distance to the string pool.
-    pub fn finish(self, code_size: u32) -> Vec<u8> {
-        let header = [0, code_size, self.scopes.len() as u32, self.nil_checks.len() as u32];
-        let words = header.iter().chain(self.scopes.iter().flatten()).chain(self.nil_checks.iter().flatten());
-        let mut bytes: Vec<u8> = words.flat_map(|word| word.to_le_bytes()).collect();
+    pub fn finish(self, code_size: u32) -> (Vec<u8>, Vec<NameField>) {
+        let counts = [self.scopes.len(), self.nil_checks.len(), self.names.len()].map(|count| count as u32);
+        let fields = counts.iter().chain(self.scopes.iter().flatten()).chain(self.nil_checks.iter().flatten());
+        let is_wide = fields.clone().any(|&field| field > u16::MAX.into());
+        let mut bytes = Vec::from((code_size << 1 | u32::from(is_wide)).to_le_bytes());
+        fields.for_each(|field| bytes.extend(&field.to_le_bytes()[..if is_wide { 4 } else { 2 }]));
+
+        let field =
+            |(&in_pool, &index): (&u32, &u32)| NameField { offset: bytes.len() as u64 + u64::from(index) * 4, in_pool };
+        let names: Vec<_> = self.names.iter().map(field).collect();
+        bytes.resize(bytes.len() + names.len() * 4, 0);
+
         let ends = self.rows.iter().skip(1).map(|row| row.start).chain([code_size]);
-        let mut line = 0u32;
+        let (mut scope, mut line) = (1, 0u32);
         for (row, end) in self.rows.iter().zip(ends) {
-            let change = row.line.wrapping_sub(line) as i32;
-            for value in [end - row.start, row.scope, ((change << 1) ^ (change >> 31)) as u32] {
-                push_varint(&mut bytes, value);
+            push_varint(&mut bytes, (end - row.start) << 1 | u32::from(row.scope != scope));
+            if row.scope != scope {
+                push_varint(&mut bytes, row.scope);
             }
-            line = row.line;
+            let change = row.line.wrapping_sub(line) as i32;
+            push_varint(&mut bytes, ((change << 1) ^ (change >> 31)) as u32);
+            (scope, line) = (row.scope, row.line);
         }
-        bytes
+        (bytes, names)
     }
 }

@@ -20,11 +20,15 @@ const ARGUMENT_BYTES: usize = SIZES - offset_of!(FrameSizes, stack_argument_byte
 /// Both paths turn the slot of their own return address into a frame record for the function's caller,
 /// which keeps that caller in tracebacks.
 #[unsafe(naked)]
+// Only under this name does gdb follow a backtrace to a lower address.
+#[cfg_attr(target_os = "linux", unsafe(export_name = "__morestack"))]
 pub unsafe extern "C" fn more_stack() {
     naked_asm!(
+        ".cfi_startproc",
         "mov r11, [rsp]",
         "mov [rsp], rbp",
         "mov rbp, rsp",
+        ".cfi_def_cfa rbp, 16", ".cfi_offset rbp, -16",
         "push rax",
         "push rcx",
         "push rdx",
@@ -94,6 +98,7 @@ pub unsafe extern "C" fn more_stack() {
         "leave",
         "pop r11",
         "jmp r11",
+        ".cfi_endproc",
         limit = const LIMIT,
         goroutine = const GOROUTINE,
         slot = const THREAD_SLOT,

@@ -18,9 +18,13 @@ macro_rules! arguments {
 /// Goes back to the function's entry, in `x17`, where the check runs again: either on the next segment, if one is
 /// attached and large enough, or on this one after [`stack::check_failed`] has dealt with the cause.
 #[unsafe(naked)]
+// Only under this name does gdb follow a backtrace to a lower address.
+#[cfg_attr(target_os = "linux", unsafe(export_name = "__morestack"))]
 pub unsafe extern "C" fn more_stack() {
     naked_asm!(
+        ".cfi_startproc",
         "stp x29, x30, [sp, #-16]!", "mov x29, sp",
+        ".cfi_def_cfa x29, 16", ".cfi_offset x29, -16", ".cfi_offset x30, -8",
         load_thread!("x9"),
         "ldr x10, [x9, #{limit}]", "mov x11, #{poison}", "cmp x10, x11", "b.eq 4f",
         "ldr x10, [x9, #{goroutine}]", "ldr x11, [x10, #{segment}]", "ldr x11, [x11, #{newer}]", "cbz x11, 4f",
@@ -43,6 +47,7 @@ pub unsafe extern "C" fn more_stack() {
         "sub x0, x17, #8", "bl {check_failed}",
         arguments!(ldp),
         "mov sp, x29", "ldp x29, x30, [sp], #16", "br x17",
+        ".cfi_endproc",
         slot = const THREAD_SLOT,
         poison = const stack::POISON,
         limit = const offset_of!(ThreadHeader, stack_limit),

@@ -45,8 +45,7 @@ impl<'p> Builder<'_, 'p> {
             let slot = promise.map_or(null, |PromiseLayout { ty, align }| {
                 let size = self.types.size_of(ty);
                 let slot = self.frame_slot(size.max(1), align.into());
-                let (name, block) = (self.types.display(ty), self.ir.block());
-                self.package.debug.declare_promise(slot, &name, size, self.location.get(), block);
+                self.declare_promise(Place::new(ty, slot));
                 slot
             });
             self.coro("id", &[], &[self.int32(0), slot, null, null])
