@@ -37,5 +37,7 @@ make_scratch() {
 run_tool() {
   local work
   work=$(realpath --canonicalize-missing "${CARGO_TARGET_DIR:-target}/tmp/$1")
-  go run -C scripts/tools "./$1" -compiler "$llgo_rs_path" -work "$work" "${@:2}"
+  # The tool is for this machine, whatever it is to build for.
+  GOOS='' GOARCH='' CGO_ENABLED=0 go build -C scripts/tools -o "$work.tool" "./$1"
+  "$work.tool" -compiler "$llgo_rs_path" -work "$work" "${@:2}"
 }

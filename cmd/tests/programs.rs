@@ -1,13 +1,16 @@
 //! Builds and runs each folder under `testdata` that has a `main.go` and an `expected.txt`.
 
 mod common;
+mod darwin;
+mod targets;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::{Command, ExitCode},
+    process::ExitCode,
 };
+use targets::Machine;
 
 const KNOWN_FAILURES: &str = "known-failures.txt";
 const STRESS_SEEDS: [&str; 2] = ["1", "20"];
@@ -18,13 +21,16 @@ struct Mode {
     name: &'static str,
     flags: &'static [&'static str],
     stress: bool,
+    machine: Machine,
 }
 
+const DEFAULT: Mode = Mode { name: "default", flags: &[], stress: false, machine: Machine::Host };
+
 const MODES: [Mode; 4] = [
-    Mode { name: "O0", flags: &["-O0"], stress: false },
-    Mode { name: "default", flags: &[], stress: false },
-    Mode { name: "O0-stress", flags: &["-O0"], stress: true },
-    Mode { name: "default-stress", flags: &[], stress: true },
+    Mode { name: "O0", flags: &["-O0"], ..DEFAULT },
+    DEFAULT,
+    Mode { name: "O0-stress", flags: &["-O0"], stress: true, ..DEFAULT },
+    Mode { name: "default-stress", stress: true, ..DEFAULT },
 ];
 
 /// Benchmarks and the runtime's own programs hold too much live data to collect constantly.
@@ -48,15 +54,20 @@ fn main() -> ExitCode {
     let mut unused = known.clone();
     for folder in find_programs(&testdata) {
         let program = folder.strip_prefix(&testdata).unwrap().to_str().unwrap();
-        for &mode in modes_of(program) {
-            let (name, folder) = (format!("{program}:{}", mode.name), folder.clone());
+        let on = |machine| modes_of(program).iter().map(move |&mode| Mode { machine, ..mode });
+        let modes = Machine::ALL.into_iter().filter(|machine| machine.suits(program, &folder)).flat_map(on);
+        for mode in modes.filter(|mode| mode.machine.takes_all_modes() || mode.name == DEFAULT.name) {
+            let (name, folder) = (format!("{program}:{}{}", mode.machine.prefix(), mode.name), folder.clone());
             let covers = |entry: &&str| *entry == program || *entry == name;
             unused.retain(|entry| !covers(entry));
-            trials.push(if known.iter().any(covers) {
+            let is_for_nightly =
+                mode.machine != Machine::Host && !(mode.name == DEFAULT.name && mode.machine.samples(program));
+            let trial = if known.iter().any(covers) {
                 Trial::test(name, move || expect_failure(check(&folder, mode))).with_kind("known failure")
             } else {
                 Trial::test(name, move || check(&folder, mode))
-            });
+            };
+            trials.push(trial.with_ignored_flag(is_for_nightly));
         }
     }
     assert!(unused.is_empty(), "testdata/{KNOWN_FAILURES} names tests that do not exist: {unused:?}");
@@ -83,13 +94,14 @@ fn check(folder: &Path, mode: Mode) -> Result<(), Failed> {
     let scratch = tempfile::tempdir()?;
     let executable = scratch.path().join("program");
     let mut compiler = common::llgo_rs(common::LLGO_RS);
+    compiler.envs(mode.machine.settings());
     let built = common::build(compiler.current_dir(folder).arg("build").args(mode.flags).arg("-o").arg(&executable))?;
     if !built.status.success() {
         return Err(format!("the build failed:\n{}", built.output).into());
     }
 
     let expected = fs::read_to_string(folder.join("expected.txt"))?;
-    let mut program = Command::new(&executable);
+    let Some(mut program) = mode.machine.prepare(folder, &executable)? else { return Ok(()) };
     program.current_dir(folder).env_remove("LLGO_GC_STRESS");
     if !mode.stress {
         return compare(&expected, &common::run(&mut program)?).map_err(Failed::from);

@@ -3,7 +3,7 @@
 //!
 //! Indirect calls are not followed. They lead to Go code, which checks, or to the system stack.
 
-use llgo_runtime::arch::RUST_BUDGET;
+use llgo_abi::{Os, Target};
 use std::{collections::HashMap, process::Command};
 
 #[derive(Default)]
@@ -12,30 +12,39 @@ struct Function<'a> {
     callees: Vec<&'a str>,
 }
 
-fn parse(listing: &str) -> HashMap<&str, Function<'_>> {
+/// A size in a register counts for nothing: it belongs to a function that checks its own stack.
+fn number(operand: &str) -> usize {
+    operand
+        .split_once("0x")
+        .map_or(0, |(_, digits)| usize::from_str_radix(digits.trim_end_matches([',', ']', '!']), 16).unwrap())
+}
+
+fn parse(listing: &str, return_address_bytes: usize) -> HashMap<&str, Function<'_>> {
     let mut functions = HashMap::<_, Function>::new();
     let (mut name, mut follows_call) = ("", false);
     for line in listing.lines() {
         if let Some((_, label)) = line.strip_suffix(">:").and_then(|line| line.split_once(" <")) {
             name = label;
-            functions.insert(name, Function { frame_bytes: 8, callees: Vec::new() });
+            functions.insert(name, Function { frame_bytes: return_address_bytes, callees: Vec::new() });
         }
         let Some(function) = functions.get_mut(name) else { continue };
         let words: Vec<_> = line.split_whitespace().skip(1).collect();
         match words[..] {
             ["pushq" | "pushfq", ..] => function.frame_bytes += 8,
-            ["subq", amount, "%rsp", ..] => {
-                let digits = amount.trim_start_matches("$0x").trim_end_matches(',');
-                // A size in a register belongs to a function that checks its own stack.
-                function.frame_bytes += usize::from_str_radix(digits, 16).unwrap_or(0);
+            ["subq", amount, "%rsp", ..] => function.frame_bytes += number(amount),
+            ["sub", "sp,", "sp,", amount, ref shift @ ..] => {
+                function.frame_bytes += number(amount) << if shift.starts_with(&["lsl"]) { 12 } else { 0 }
             }
-            [relocation, target] if follows_call && relocation.starts_with("R_X86_64") => {
+            ["stp" | "str", .., "[sp,", amount] if amount.ends_with('!') => function.frame_bytes += number(amount),
+            [relocation, target]
+                if follows_call && (relocation.starts_with("R_") || relocation.contains("_RELOC_")) =>
+            {
                 let target = target.trim_end_matches("-0x4");
                 function.callees.push(target.trim_start_matches(".text.").trim_start_matches("unlikely."));
             }
             _ => {}
         }
-        follows_call = words.first().is_some_and(|word| *word == "callq" || word.starts_with('j'));
+        follows_call = words.first().is_some_and(|word| matches!(*word, "callq" | "bl" | "b") || word.starts_with('j'));
     }
     functions
 }
@@ -64,17 +73,24 @@ fn deepest<'a>(
 
 #[test]
 fn entry_points_fit_the_reserve() {
-    let archive = concat!(env!("OUT_DIR"), "/x86_64-unknown-linux-gnu.a");
+    Target::all().for_each(check);
+}
+
+fn check(target: Target) {
+    let (archive, budget) = (&format!("{}/{}.a", env!("OUT_DIR"), target.rust_triple()), target.arch.rust_budget());
     let output = Command::new("llvm-objdump-22").args(["-dr", "--no-show-raw-insn", archive]).output().unwrap();
     let listing = String::from_utf8(output.stdout).unwrap();
-    let (functions, mut known) = (parse(&listing), HashMap::new());
+    let (functions, mut known) =
+        (parse(&listing, if target.arch == llgo_abi::Arch::Amd64 { 8 } else { 0 }), HashMap::new());
 
-    let is_go_symbol = |name: &str| name.contains('.') && !name.starts_with(['_', '.']);
+    let prefix = if target.os == Os::Darwin { "_" } else { "" };
+    let is_go_symbol =
+        |name: &str| name.contains('.') && name.strip_prefix(prefix).is_some_and(|name| !name.starts_with(['_', '.']));
     let entered_from_go =
         |name: &str| is_go_symbol(name) || name.contains("more_stack") || name.contains("preempted_entry");
     let entry_points = functions.keys().filter(|name| entered_from_go(name));
     let (bytes, chain) = entry_points.map(|name| deepest(name, &functions, &mut known)).max().unwrap();
     assert!(chain.len() > 3, "the listing was not understood: {chain:?}");
-    assert!(bytes <= RUST_BUDGET, "{bytes} bytes of stack, where {RUST_BUDGET} are allowed: {chain:#?}");
-    println!("{bytes} bytes: {chain:#?}");
+    assert!(bytes <= budget, "{target}: {bytes} bytes of stack, where {budget} are allowed: {chain:#?}");
+    println!("{target}: {bytes} bytes: {chain:#?}");
 }

@@ -1,11 +1,16 @@
 //! Links for Darwin without Apple's SDK: each system library is a text file that lists what we import from it.
 
 use super::{Job, mach_o};
-use crate::{Arch, error::Result, tools::error_text};
+use crate::{
+    Arch,
+    error::{AtPath, Result},
+    tools::error_text,
+};
 use object::{Object, ObjectSymbol, read::archive::ArchiveFile};
 use std::{
     collections::{BTreeMap, BTreeSet},
     ffi::OsStr,
+    fs,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -94,11 +99,14 @@ impl Job<'_> {
         command.args(self.session().config.link_flags.strips_symbols.then_some("-x"));
         command.args(["-arch", self.architecture(), "-platform_version", "macos", MAC_OS, MAC_OS]);
         // The hash behind the UUID would depend on the number of threads. Chained fixups bind at load, on no goroutine's stack.
-        command
-            .args(["-dead_strip", "-fixup_chains", "--threads=1", "-S", "-e", "_llgo_main", "-final_output"])
-            .arg(name);
-        let result = tools
-            .run(command.arg("-o").arg(output).arg(object).arg(&self.runtime_archive).args(self.stubs(libraries)?))?;
-        if result.status.success() { Ok(()) } else { Err(self.failure(error_text(&result))) }
+        command.args(["-dead_strip", "-fixup_chains", "--threads=1", "-S", "-e", "_llgo_main"]);
+        let folder = self.scratch.join("output");
+        fs::create_dir(&folder).at(&folder)?;
+        command.arg("-o").arg(folder.join(name)).arg(object).arg(&self.runtime_archive).args(self.stubs(libraries)?);
+        let result = tools.run(&mut command)?;
+        if !result.status.success() {
+            return Err(self.failure(error_text(&result)));
+        }
+        fs::copy(folder.join(name), output).map(drop).at(output)
     }
 }

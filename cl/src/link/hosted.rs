@@ -116,7 +116,10 @@ impl Job<'_> {
 
     /// Says which declarations and packages a linker's complaints are about.
     fn blame(&self, complaints: &str) -> String {
-        let words: FxHashSet<_> = complaints.split(|c: char| c.is_whitespace() || "`'\":,".contains(c)).collect();
+        let about_names =
+            complaints.lines().filter(|line| !line.contains("exit status") && !line.contains("exit code"));
+        let words: FxHashSet<_> =
+            about_names.flat_map(|line| line.split(|c: char| c.is_whitespace() || "`'\":,".contains(c))).collect();
         let names =
             |symbol: &str| !symbol.is_empty() && (words.contains(symbol) || words.contains(&*format!("_{symbol}")));
         let symbols = self.needs().flat_map(|needs| &needs.symbols).filter(|(symbol, _)| names(symbol));

@@ -4,6 +4,8 @@
 mod common;
 
 mod assembly;
+mod c;
+mod c_signatures;
 mod cache;
 mod commands;
 mod coroutines;
@@ -14,6 +16,7 @@ mod outputs;
 mod packages;
 mod rebuilds;
 mod surroundings;
+mod targets;
 mod testing;
 mod unused;
 

@@ -13,6 +13,10 @@ use std::{
 
 pub const LLGO_RS: &str = env!("CARGO_BIN_EXE_llgo-rs");
 
+/// The settings that build for linux/arm64, C included.
+pub const ARM64: [(&str, &str); 4] =
+    [("GOARCH", "arm64"), ("CGO_ENABLED", "1"), ("CC", "aarch64-linux-gnu-gcc"), ("CXX", "aarch64-linux-gnu-g++")];
+
 /// Enough for a cold build of a large part of the library.
 const BUILD_TIME: Duration = Duration::from_secs(900);
 const RUN_TIME: Duration = Duration::from_secs(120);

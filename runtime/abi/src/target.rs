@@ -54,6 +54,14 @@ impl Arch {
         }
     }
 
+    /// What a chain of Rust functions entered from Go may take of a goroutine's stack. A test of llgo-rs checks it.
+    pub const fn rust_budget(self) -> usize {
+        match self {
+            Self::Amd64 => 768,
+            Self::Arm64 => 1152,
+        }
+    }
+
     /// How many integers of a call's arguments travel in registers, for Go and C alike.
     pub const fn integer_arguments(self) -> usize {
         match self {

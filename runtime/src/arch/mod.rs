@@ -19,6 +19,7 @@ pub const TARGET: Target = Target::new(
 );
 pub const THREAD_SLOT: usize = TARGET.thread_slot();
 pub const INTEGER_ARGUMENTS: usize = TARGET.arch.integer_arguments();
+pub const RUST_BUDGET: usize = TARGET.arch.rust_budget();
 
 /// What a frame pointer points at. The chain crosses stack segments and leads from the system stack
 /// back to the goroutine's, through frames whose addresses are not Go code. It ends with null.

@@ -30,13 +30,15 @@ pub unsafe extern "C" fn call(function: usize, frame: *mut u8) -> usize {
     prepare_to_leave(goroutine);
     // The collector may still be reading the stack when C returns. So the one register that only
     // the suspended stack holds gets a place that lasts.
-    let kept = arch::context_register();
-    core::hint::black_box(&kept);
+    let mut kept = core::mem::MaybeUninit::<usize>::uninit();
+    // SAFETY: it is a local variable.
+    unsafe { kept.as_mut_ptr().write_volatile(arch::context_register()) };
     let (save, flag) = (goroutine.context.as_ptr(), thread.excursion.place.as_ptr());
     // SAFETY: the C stack is free below where it is suspended, and the caller vouches for the call.
     let result = unsafe { arch::call_c(save, *thread.c_stack(), function, frame, flag, Place::C as usize) };
     sched::syscall::come_back(thread::current(), sched::current());
-    core::hint::black_box(&kept);
+    // SAFETY: as above.
+    unsafe { kept.as_ptr().read_volatile() };
     if thread::processor().must_yield.load(Relaxed) {
         sched::preempt::yield_if_asked();
     }

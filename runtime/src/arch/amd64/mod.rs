@@ -23,8 +23,6 @@ pub mod vector;
 
 /// Those that a call keeps, but for the frame pointer.
 pub const PRESERVED_REGISTERS: usize = 5;
-/// What a chain of Rust functions entered from Go may take of a goroutine's stack. A test of llgo-rs checks it.
-pub const RUST_BUDGET: usize = 768;
 
 /// The frame of the function into which this is inlined.
 #[inline(always)]

@@ -60,8 +60,6 @@ use llgo_abi::Closure;
 
 /// Those that a call keeps, but for the frame pointer: `x19` to `x28`, and `d8` to `d15`.
 pub const PRESERVED_REGISTERS: usize = 18;
-/// What a chain of Rust functions entered from Go may take of a goroutine's stack. A test of llgo-rs checks it.
-pub const RUST_BUDGET: usize = 1152;
 
 /// The frame of the function into which this is inlined.
 #[inline(always)]
