@@ -238,7 +238,7 @@ func (w *writer) encodeFunction(b *buffer, f *function) {
 		pos = w.root.files[0].Package
 	}
 	b.string(f.symbol).string(f.display).string(packagePath(f.pkg)).int(f.signature).ints(w.typeIDs(freeVarTypes(fn)))
-	b.int(f.linkage).bool(f.facts.NoInline).bool(f.facts.NoEscape).bool(f.facts.UintptrKeepAlive)
+	b.int(f.linkage).bool(f.facts.NoInline).bool(f.facts.NoEscape).bool(f.facts.UintptrKeepAlive).bool(false)
 	w.encodePos(b, pos, view{})
 	hasBody := f.linkage != linkImported && fn.Blocks != nil
 	b.bool(hasBody)

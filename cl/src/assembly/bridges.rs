@@ -6,10 +6,7 @@
 use super::frame::Frame;
 use super::symbol::{Kind, Reference, Symbol};
 use super::{amd64, arm64};
-use llgo_abi::{Arch, FrameSizes, StackCheck, Target, ThreadHeader};
-
-/// Ends the symbols of code that follows ABI0, as with gc.
-pub const ABI0_SUFFIX: &str = ".abi0";
+use llgo_abi::{ABI0_SUFFIX, Arch, FrameSizes, StackCheck, Target, ThreadHeader};
 
 pub const THUNK_FRAME: usize = std::mem::offset_of!(ThreadHeader, assembly_thunk_frame);
 pub const STACK_ALIGNMENT: u64 = 16;

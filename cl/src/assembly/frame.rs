@@ -17,7 +17,6 @@ impl Register {
     }
 }
 
-/// ABI0 lays the arguments out like a struct, and from the next whole word on the results like another.
 pub struct Frame {
     pub arguments: Vec<Argument>,
     pub results: Results,
@@ -78,22 +77,20 @@ impl Frame {
             });
             arguments.push(Argument { offset, kind, in_memory, place });
         };
-        let mut end = 0u64;
-        for layout in signature.params.iter().map(|&param| types.layout(param)) {
-            let start = end.next_multiple_of(layout.align);
+        let places = types.stack_frame(func_type);
+        for (layout, &start) in signature.params.iter().map(|&param| types.layout(param)).zip(&places.params) {
             match &layout.scalars {
                 Some(scalars) => scalars.iter().for_each(|scalar| add(start + scalar.offset, scalar.kind, None)),
                 None => add(start, ScalarKind::Pointer, Some(layout.size)),
             }
-            end = start + layout.size;
         }
 
-        let (offset, layout) = (end.next_multiple_of(WORD), types.layout(types.tuple(&signature.results)));
+        let (offset, layout) = (places.results, types.layout(types.tuple(&signature.results)));
         let mut registers = Registers { integers: for_results.iter(), floats: 0..RESULT_REGISTERS as u8 };
         let in_registers = layout.scalars.as_ref().and_then(|scalars| {
             scalars.iter().map(|part| Some((offset + part.offset, part.kind, registers.take(part.kind)?))).collect()
         });
         let results = in_registers.map_or(Results::Memory { offset, bytes: layout.size }, Results::Registers);
-        Self { arguments, results, bytes: offset + layout.size, stack_argument_bytes }
+        Self { arguments, results, bytes: places.bytes, stack_argument_bytes }
     }
 }

@@ -18,7 +18,7 @@ pub use go_object::read as read_go_object;
 use crate::error::{Error, Result};
 use frame::Frame;
 use llgo_ssa::ir::{self, Linkage};
-use llgo_ssa::types::{TypeId, Types};
+use llgo_ssa::types::{TypeId, Types, WORD};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use symbol::{Kind, Reference, Scope, Symbol, Target, Use};
@@ -40,16 +40,20 @@ pub struct Declarations<'a> {
     pub dependency: &'a dyn Fn(&str) -> Result<Option<ir::Package>>,
 }
 
-/// The package's variables that are not Go's alone.
+/// The package's variables that are not Go's alone, and its functions that need no thunk.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Variables {
     defined: Vec<String>,
     used: Vec<String>,
+    short_functions: Vec<String>,
 }
 
 impl Variables {
     /// Keeps the passes from taking the contents of these variables for known.
     pub fn mark(&self, package: &mut ir::Package) {
+        for function in &mut package.functions {
+            function.pragmas.short_assembly = self.short_functions.iter().any(|name| **name == *function.symbol);
+        }
         for global in package.globals.iter_mut().filter(|global| global.linkage != Linkage::Imported) {
             if self.defined.iter().any(|name| **name == *global.symbol) {
                 global.linkage = Linkage::Imported;
@@ -67,11 +71,11 @@ pub fn translate(
     declarations: Declarations,
 ) -> Result<(Vec<u8>, Variables)> {
     let mut symbols = symbol::merge(files)?;
-    let variables = share_variables(&mut symbols, declarations.own);
+    let mut variables = share_variables(&mut symbols, declarations.own);
     let (zeroes, recursive) = stack::remove_checks(&mut symbols)?;
     let mut translator = Translator { target, symbols, declarations, dependencies: FxHashMap::default() };
     translator.add_entries(&recursive)?;
-    translator.add_thunks(zeroes)?;
+    variables.short_functions = translator.add_thunks(zeroes)?;
     let object = elf::write(target, &translator.symbols).map_err(|error| Error::internal("Go assembly", error))?;
     Ok((object, variables))
 }
@@ -168,7 +172,9 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn add_thunks(&mut self, zeroes: usize) -> Result<()> {
+    /// Returns the functions that Go code may also call directly.
+    fn add_thunks(&mut self, zeroes: usize) -> Result<Vec<String>> {
+        let mut short = Vec::new();
         for index in 0..self.symbols.len() {
             let function = &mut self.symbols[index];
             // One that only jumps to a function of a system library stands for that function's address.
@@ -177,7 +183,7 @@ impl Translator<'_> {
                 continue;
             }
             let (name, scope) = (function.name.clone(), std::mem::replace(&mut function.scope, Scope::Local));
-            function.name += bridges::ABI0_SUFFIX;
+            function.name += llgo_abi::ABI0_SUFFIX;
             let Some(declared) = self.declared(&name)? else { continue };
             if declared.has_body {
                 return Err(self.symbols[index].position.error(format!("{name} is defined in both Go and assembly")));
@@ -186,8 +192,14 @@ impl Translator<'_> {
             let thunk = bridges::thunk(self.target, &name, &declared.frame, index, stack_bytes, zeroes);
             let too_large = || self.symbols[index].position.error(format!("{name} needs too much stack"));
             self.symbols.push(Symbol { scope, ..thunk.ok_or_else(too_large)? });
+            // The caller also pushes a frame record.
+            let fits = declared.frame.bytes + stack_bytes + 3 * WORD <= llgo_abi::UNCHECKED_FRAME_BYTES as u64;
+            if fits && scope == Scope::Global && !stack::calls_go(&self.symbols, index) {
+                self.symbols[index].scope = scope;
+                short.push(name);
+            }
         }
-        Ok(())
+        Ok(short)
     }
 }
 

@@ -4,7 +4,7 @@
 //! and compares the stack pointer with a field of it. We point the check at zeroes, so that it always passes.
 //! On arm64 the thunk does that, since the goroutine is always in a register.
 
-use super::symbol::{Symbol, Target, Use};
+use super::symbol::{Kind, Symbol, Target, Use};
 use crate::error::Result;
 
 /// `mov r14, fs:[0]` or `gs:[0]`, from after its prefix up to its relocation.
@@ -49,6 +49,13 @@ pub fn bytes_needed(symbols: &[Symbol], function: usize) -> u64 {
     let mut reached = reached_from(symbols, function);
     reached[function] = true;
     symbols.iter().zip(reached).filter(|&(_, is_reached)| is_reached).map(|(symbol, _)| symbol.frame_bytes).sum()
+}
+
+pub fn calls_go(symbols: &[Symbol], function: usize) -> bool {
+    symbols
+        .iter()
+        .zip(reached_from(symbols, function))
+        .any(|(symbol, is_reached)| is_reached && symbol.kind == Kind::Bridge)
 }
 
 /// For each symbol, whether a chain of references leads to it.

@@ -4,7 +4,7 @@ use super::coroutine::well_formed;
 use super::function::{Lowered, Lowering};
 use llgo_ssa::ir::{Callee, ForeignOp, Instr, Op, Value};
 use llgo_ssa::types::{TypeId, TypeKind};
-use llgo_ssa::{Expr, Intrinsic, SelectState, Storage};
+use llgo_ssa::{Builder, Expr, Intrinsic, SelectState, Storage};
 
 fn storage(instr: &Instr) -> Storage {
     if instr.on_stack { Storage::Stack } else { Storage::Heap }
@@ -165,7 +165,8 @@ impl<'p> Lowering<'_, 'p> {
                 if let Some(intrinsic) = Intrinsic::of(&source.symbol) {
                     return self.b.intrinsic(intrinsic, self.unit.functions[id.index()], &args);
                 }
-                let results = self.b.call_function(self.unit.functions[id.index()], &args);
+                let call = if source.pragmas.short_assembly { Builder::call_assembly } else { Builder::call_function };
+                let results = call(&self.b, self.unit.functions[id.index()], &args);
                 if source.pragmas.uintptr_keep_alive {
                     self.keep_converted_pointers_alive(&instr.args[1..]);
                 }

@@ -12,6 +12,7 @@
 
 mod segment;
 
+pub use llgo_abi::POISON;
 pub use segment::{Local, Segment, attach_first, attach_main, first_segment_bytes, forget_free_segments, release};
 
 use crate::fatal::{fatal, report};
@@ -28,9 +29,6 @@ const RESERVE_BYTES: usize = UNCHECKED_FRAME_BYTES + arch::RUST_BUDGET + 256;
 
 /// Room on a new segment for the return address and alignment, beyond the frame and its arguments.
 pub const ENTRY_SLACK: usize = 64;
-
-/// A limit that fails every check, signed or not, by which other threads get a goroutine's attention.
-pub const POISON: usize = isize::MAX as usize;
 
 /// gc's default on 64-bit targets.
 static MAX_STACK_BYTES: AtomicUsize = AtomicUsize::new(1_000_000_000);

@@ -2,6 +2,7 @@
 
 mod alloc;
 mod arith;
+mod assembly;
 mod c;
 mod call;
 mod chans;

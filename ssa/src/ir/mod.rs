@@ -120,6 +120,8 @@ pub struct Pragmas {
     pub no_escape: bool,
     /// `uintptrkeepalive` or `uintptrescapes`.
     pub uintptr_keep_alive: bool,
+    /// No directive: the function is assembly that calls no Go, and with its frame takes no more stack than an unchecked function may.
+    pub short_assembly: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

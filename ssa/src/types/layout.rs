@@ -225,3 +225,24 @@ impl Types {
         }
     }
 }
+
+/// Where gc's ABI0 has a function's values: the arguments like a struct, and from the next whole word on the results like another.
+pub struct StackFrame {
+    pub params: Vec<u64>,
+    pub results: u64,
+    pub bytes: u64,
+}
+
+impl Types {
+    pub fn stack_frame(&self, func_type: TypeId) -> StackFrame {
+        let (signature, mut end) = (self.signature(func_type), 0u64);
+        let mut place = |&param: &TypeId| {
+            let start = end.next_multiple_of(self.align_of(param));
+            end = start + self.size_of(param);
+            start
+        };
+        let params = signature.params.iter().map(&mut place).collect();
+        let results = end.next_multiple_of(WORD);
+        StackFrame { params, results, bytes: results + self.size_of(self.tuple(&signature.results)) }
+    }
+}

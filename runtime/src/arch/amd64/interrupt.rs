@@ -30,11 +30,13 @@ impl Interrupted<'_> {
         *self.pc = target;
     }
 
-    /// Whether Go code has loaded the address of the thread's record, and is about to use it.
+    /// Whether Go code has loaded the address of the thread's record and is about to use it, or may have
+    /// just left its frame there for the assembly that it is about to call.
     pub unsafe fn holds_thread_record(&self) -> bool {
         // SAFETY: the caller has seen that this is Go code, which is never the start of a mapping.
-        let previous = unsafe { ((*self.pc - 9) as *const [u8; 9]).read() };
-        matches!(previous, [0x65, _, 0x8b, _, 0x25, slot, 0, 0, 0] if usize::from(slot) == THREAD_SLOT)
+        let [previous @ .., next] = unsafe { ((*self.pc - 9) as *const [u8; 10]).read() };
+        const CALL: u8 = 0xe8;
+        next == CALL || matches!(previous, [0x65, _, 0x8b, _, 0x25, slot, 0, 0, 0] if usize::from(slot) == THREAD_SLOT)
     }
 }
 
