@@ -74,6 +74,9 @@ func sysctlInt32(name []byte) (status, value int32) {
 	return status, value
 }
 
+//go:linkname resolverString internal/syscall/unix.gostring
+func resolverString(text *byte) string { return gostring(text) }
+
 //go:noescape
 func copyExecutablePath(to *byte, room int) (fits bool)
 
