@@ -5,6 +5,8 @@ use crate::{
     error::{AtPath, Result},
     tools::error_text,
 };
+use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, elf::Rela64};
+use rustc_hash::FxHashMap;
 use std::{fs, os::unix::ffi::OsStrExt, path::Path, process::Command};
 
 pub const STATIC_SCRIPT: &str = include_str!("layout.ld");
@@ -25,7 +27,9 @@ impl Job<'_> {
         flags.extend(roots.iter().map(|root| format!("--undefined={}", root.as_ref())));
         let output = self.scratch.join("merged.o");
         self.run_lld(&flags, MERGING_SCRIPT, &output)?;
-        fs::read(&output).at(output)
+        let mut merged = fs::read(&output).at(output)?;
+        sort_function_table(&mut merged).ok_or_else(|| self.failure("cannot read the merged object"))?;
+        Ok(merged)
     }
 
     fn run_lld(&self, flags: &[String], script: &str, output: &Path) -> Result<()> {
@@ -42,6 +46,32 @@ impl Job<'_> {
         let result = session.tools.run(command.arg(response_argument))?;
         if result.status.success() { Ok(()) } else { Err(self.failure(explain(&error_text(&result)))) }
     }
+}
+
+/// Only a final link puts the table in the order of the code. Each entry is just two relocations, so those are moved.
+fn sort_function_table(merged: &mut [u8]) -> Option<()> {
+    const ENTRY_BYTES: u64 = size_of::<llgo_abi::pctab::Entry>() as u64;
+    let file = object::File::parse(&*merged).ok()?;
+    let (start, bytes) = file.section_by_name(".relago_functab")?.file_range()?;
+    let mut entries = Vec::new();
+    for (offset, relocation) in
+        file.section_by_name("go_functab")?.relocations().filter(|(offset, _)| offset % ENTRY_BYTES == 0)
+    {
+        let object::RelocationTarget::Symbol(symbol) = relocation.target() else { return None };
+        entries.push((file.symbol_by_index(symbol).ok()?.address() as i64 + relocation.addend(), offset / ENTRY_BYTES));
+    }
+    entries.sort_unstable();
+    let places: FxHashMap<_, _> = entries.into_iter().map(|(_, entry)| entry).zip(0..).collect();
+    for relocation in
+        object::pod::slice_from_all_bytes_mut::<Rela64<LittleEndian>>(&mut merged[start as usize..][..bytes as usize])
+            .ok()?
+    {
+        let offset = relocation.r_offset.get(LittleEndian);
+        relocation
+            .r_offset
+            .set(LittleEndian, places.get(&(offset / ENTRY_BYTES))? * ENTRY_BYTES + offset % ENTRY_BYTES);
+    }
+    Some(())
 }
 
 /// Adds an absolute path to a response file, as one argument.

@@ -14,11 +14,12 @@ pub enum Machine {
 }
 
 /// Between them they switch stacks, fault, are preempted, reflect, and run assembly.
-const SMALL_SAMPLE: [&str; 6] = [
+const SMALL_SAMPLE: [&str; 7] = [
     "programs/assembly/calls",
     "programs/language/caller_frames",
     "programs/language/goroutine_stacks",
     "programs/language/nil_dereference",
+    "programs/language/pull",
     "programs/language/reflect_calls",
     "programs/async/tasks",
 ];
