@@ -146,7 +146,7 @@ impl Placement {
     }
 }
 
-/// The other targets are checked against a C compiler. These are the examples of Apple's
+/// Every target is also checked against a C compiler. These are the examples of Apple's
 /// "Writing ARM64 code for Apple platforms".
 #[cfg(test)]
 mod tests {

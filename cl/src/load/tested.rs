@@ -37,7 +37,10 @@ impl Session {
         let library = Library::load(self)?;
         let mut by_test = BTreeMap::<String, Vec<Listed>>::new();
         let mut listed = query.list(self)?;
-        if listed.iter().any(|package| package.standard && package.uses_cgo() && !package.for_test.is_empty()) {
+        // The library is tested as programs get it.
+        let is_library_with_cgo =
+            |package: &Listed| package.uses_cgo() && library.packages.contains_key(&package.for_test);
+        if listed.iter().any(is_library_with_cgo) {
             listed = Query { without_cgo: true, ..query }.list(self)?;
         }
         for package in listed {

@@ -74,7 +74,7 @@ fn error_of(main: &str) -> String {
 fn a_c_program_calls_both_kinds_of_library_from_its_threads() {
     for (mode, library) in [("c-archive", "libapp.a"), ("c-shared", "libapp.so")] {
         for (settings, compiler, runner) in
-            [(&[][..], "gcc", "env"), (&common::ARM64, "aarch64-linux-gnu-gcc", "qemu-aarch64")]
+            [(&[][..], "gcc", "env"), (&common::foreign::ARM64, "aarch64-linux-gnu-gcc", "qemu-aarch64")]
         {
             let project = Project::new(&[GO_MOD, ("main.go", EXPORTS), ("host/host.c", HOST)]);
             exits_with(

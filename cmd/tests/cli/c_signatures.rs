@@ -2,7 +2,7 @@
 //!
 //! Each side checks every scalar that it receives against the constant that the other was told to send.
 
-use crate::*;
+use crate::{common::foreign, *};
 use std::fmt::Write;
 
 const FUNCTIONS: usize = 150;
@@ -158,20 +158,28 @@ impl Generator {
 #[test]
 fn calls_agree_with_the_c_compiler() {
     let seed = std::env::var("LLGO_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let go = "package main\nimport _ \"unsafe\"\nconst LLGoFiles = \"c/side.c\"\n\
-              //go:linkname check C.check\nfunc check(bool, int32)\n//go:linkname report C.report\nfunc report()\nfunc main() { report() }\n";
-    let c = "#include <stdarg.h>\n#include <stdbool.h>\n#include <stdint.h>\n#include <stdio.h>\nstatic int checks;\n\
-             void check(bool holds, int function) { checks++; if (!holds) printf(\"function %d\\n\", function); }\n\
-             void report(void) { printf(\"%s\\n\", checks > 3000 ? \"done\" : \"too few checks\"); }\n";
+    let go = "package main\nimport _ \"unsafe\"\nconst LLGoFiles = \"c/side.c\"\nvar checks int\n\
+              //export check\nfunc check(holds bool, function int32) { checks++; if !holds { println(\"function\", function) } }\n\
+              func main() { println(\"done\", checks > 3000) }\n";
+    let c = "#include <stdarg.h>\n#include <stdbool.h>\n#include <stdint.h>\nvoid check(bool holds, int function);\n";
     let mut generator = Generator { random: fastrand::Rng::with_seed(seed), go: go.into(), c: c.into(), structs: 0 };
     (0..FUNCTIONS).for_each(|n| generator.function(n));
     let project = Project::new(&[GO_MOD, ("main.go", &generator.go), ("c/side.c", &generator.c)]);
-    for settings in [&[][..], &common::ARM64] {
-        let mut run = project.command(&["run", "."]);
-        run.envs(settings.iter().copied())
-            .env("QEMU_LD_PREFIX", "/usr/aarch64-linux-gnu")
-            .env("CGO_CFLAGS", "-O1")
-            .env_remove("LLGO_VERIFY");
-        assert_eq!(exits_with(0, &mut run), "done\n", "seed {seed}, {settings:?}");
+    let check = |settings: &[(&str, &str)], mut runner: Command| {
+        let mut build = project.command(&["build"]);
+        exits_with(0, build.envs(settings.iter().copied()).env("CGO_CFLAGS", "-O1").env_remove("LLGO_VERIFY"));
+        assert_eq!(exits_with(0, runner.arg(project.path("app"))), "done true\n", "seed {seed}, {settings:?}");
+    };
+    check(&[], Command::new("env"));
+    check(&foreign::ARM64, foreign::qemu());
+
+    // Without Apple's SDK, the system's symbols are left to the loader.
+    project.write("libm.tbd", "--- !tapi-tbd\ntbd-version: 4\ntargets: [x86_64-macos, arm64-macos]\ninstall-name: /usr/lib/libSystem.B.dylib\n...\n");
+    for (arch, machine) in [("arm64", "arm64"), ("amd64", "x86_64")] {
+        let compiler = format!(
+            "clang-22 -target {machine}-apple-macos12 -ffreestanding -fno-stack-protector -Wno-unused-command-line-argument \
+             -fuse-ld=lld -nostdlib -L. -Wl,-undefined,dynamic_lookup,-fixup_chains"
+        );
+        check(&[("GOOS", "darwin"), ("GOARCH", arch), ("CC", &compiler)], foreign::darwin_stand_in(arch));
     }
 }

@@ -1,5 +1,7 @@
 //! Runs llgo-rs and the programs that it builds, within limits.
 
+pub mod foreign;
+
 use std::{
     env, fs,
     io::{Read, Seek},
@@ -12,10 +14,6 @@ use std::{
 };
 
 pub const LLGO_RS: &str = env!("CARGO_BIN_EXE_llgo-rs");
-
-/// The settings that build for linux/arm64, C included.
-pub const ARM64: [(&str, &str); 4] =
-    [("GOARCH", "arm64"), ("CGO_ENABLED", "1"), ("CC", "aarch64-linux-gnu-gcc"), ("CXX", "aarch64-linux-gnu-g++")];
 
 /// Enough for a cold build of a large part of the library.
 const BUILD_TIME: Duration = Duration::from_secs(900);

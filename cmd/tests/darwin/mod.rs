@@ -4,13 +4,7 @@ use libtest_mimic::Failed;
 use object::read::macho::{LoadCommandVariant, MachHeader, MachOFile64, Segment};
 use object::{Endianness::Little, Object, ObjectSymbol, macho::*};
 use sha2::{Digest, Sha256};
-use std::{
-    collections::BTreeSet,
-    fs,
-    path::Path,
-    process::Command,
-    sync::{LazyLock, OnceLock},
-};
+use std::{collections::BTreeSet, fs, path::Path, process::Command, sync::LazyLock};
 
 /// Each word of a `go:cgo_import_dynamic` line in GOROOT's files for Darwin, and the first of each line of our own list.
 static KNOWN_IMPORTS: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
@@ -94,25 +88,10 @@ fn check_signature(bytes: &[u8], start: usize) -> Result<(), Failed> {
     Ok(())
 }
 
-/// `None` for a program that needs more of the system than the stand-in has: files, sockets or other processes.
-pub fn stand_in(arch: &str, folder: &Path) -> Option<Command> {
-    static BUILT: [OnceLock<()>; 2] = [const { OnceLock::new() }; 2];
+/// Whether a program needs more of the system than the stand-in has: files, sockets or other processes.
+pub fn needs_real_system(folder: &Path) -> bool {
     let source = fs::read_to_string(folder.join("main.go")).unwrap();
-    let uses_system = ["\"net", "\"os/", "\"syscall\"", "os.Open", "os.Create", "os.Read", "os.Mkdir"]
+    ["\"net", "\"os/", "\"syscall\"", "os.Open", "os.Create", "os.Read", "os.Mkdir"]
         .iter()
-        .any(|sign| source.contains(sign));
-    if uses_system {
-        return None;
-    }
-    let (is_arm, program) = (arch == "arm64", Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("stand-in-{arch}")));
-    BUILT[usize::from(is_arm)].get_or_init(|| {
-        let mut compiler = Command::new(if is_arm { "aarch64-linux-gnu-gcc" } else { "gcc" });
-        compiler.args(["-std=gnu2x", "-O1", "-Wall", "-Werror", "-o"]).arg(&program);
-        assert!(
-            compiler.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/darwin/stand_in.c")).status().unwrap().success()
-        );
-    });
-    let mut command = if is_arm { crate::targets::qemu() } else { Command::new(&program) };
-    command.args(is_arm.then_some(&program));
-    Some(command)
+        .any(|sign| source.contains(sign))
 }

@@ -1,6 +1,6 @@
 //! Where the programs under `testdata` run. CI takes a sample on other machines than the host, and `scripts/nightly` all.
 
-use crate::darwin;
+use crate::{common::foreign, darwin};
 use libtest_mimic::Failed;
 use std::{path::Path, process::Command};
 
@@ -23,12 +23,6 @@ const SMALL_SAMPLE: [&str; 7] = [
     "programs/language/reflect_calls",
     "programs/async/tasks",
 ];
-
-pub fn qemu() -> Command {
-    let mut command = Command::new("qemu-aarch64");
-    command.env("QEMU_LD_PREFIX", "/usr/aarch64-linux-gnu");
-    command
-}
 
 impl Machine {
     pub const ALL: [Self; 6] =
@@ -65,7 +59,7 @@ impl Machine {
     pub fn settings(self) -> Vec<(&'static str, &'static str)> {
         match self {
             Self::Host => Vec::new(),
-            Self::Arm64(_) => crate::common::ARM64.into(),
+            Self::Arm64(_) => foreign::ARM64.into(),
             Self::Darwin(arch) => vec![("GOOS", "darwin"), ("GOARCH", arch), ("CGO_ENABLED", "0")],
         }
     }
@@ -74,11 +68,13 @@ impl Machine {
     pub fn prepare(self, folder: &Path, executable: &Path) -> Result<Option<Command>, Failed> {
         let mut command = match self {
             Self::Host => return Ok(Some(Command::new(executable))),
-            Self::Arm64(_) => qemu(),
+            Self::Arm64(_) => foreign::qemu(),
             Self::Darwin(arch) => {
                 darwin::inspect(arch, &std::fs::read(executable)?)?;
-                let Some(command) = darwin::stand_in(arch, folder) else { return Ok(None) };
-                command
+                if darwin::needs_real_system(folder) {
+                    return Ok(None);
+                }
+                foreign::darwin_stand_in(arch)
             }
         };
         if let Self::Arm64(page @ 5..) = self {

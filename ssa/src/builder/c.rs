@@ -43,7 +43,10 @@ impl<'p> Crossing<'p> {
             Member { ty, offset }
         };
         let arguments: Vec<_> = (1..=params.len()).map(member).collect();
-        let placement = Placement::new(types, package.program.target(), &arguments, fixed, member(params.len() + 1));
+        // A narrow integer is extended as such, where a struct of one would not be.
+        let mut result = member(params.len() + 1);
+        result.ty = if let [only] = results { *only } else { result.ty };
+        let placement = Placement::new(types, package.program.target(), &arguments, fixed, result);
         Self { llvm: package.llvm, frame, placement }
     }
 
