@@ -19,8 +19,8 @@ use std::{collections::BTreeMap, path::PathBuf, process::Command};
 const SETTINGS: [&str; 8] =
     ["CC", "CXX", "AR", "PKG_CONFIG", "CGO_CPPFLAGS", "CGO_CFLAGS", "CGO_CXXFLAGS", "CGO_LDFLAGS"];
 
-/// Starts the symbol of each Go function that the C code from cgo names.
-pub const CGO_CALLBACK: &str = "_cgoexp_";
+/// Starts the symbol of each Go function that C code passes to `crosscall2`.
+pub const CGO_CALLBACK: &str = "_cgo";
 
 pub struct Toolchain {
     settings: BTreeMap<String, Vec<String>>,

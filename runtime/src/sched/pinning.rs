@@ -61,6 +61,9 @@ extern "C" fn finish_initializing() {
     crate::foreign::admit_threads();
 }
 
+// The tests of cgo ask this.
+export_as!(["runtime.lockedOSThread"] fn() -> bool { current().is_locked_to_thread() });
+
 // A pin keeps the running goroutine on its processor, whose id it returns, and keeps the collector from running.
 export_as!(["runtime.procPin", "sync.runtime_procPin", "sync/atomic.runtime_procPin"] fn() -> usize {
     thread::current().pins.update(|pins| pins + 1);

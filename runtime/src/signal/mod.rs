@@ -72,6 +72,9 @@ fn is_always_caught(number: u32) -> bool {
 }
 
 pub fn install_handlers() {
+    // A goroutine's stack has no room for the handlers of C.
+    let has_handler = |&number: &u32| PROGRAM.has_c && matches!(signal::action(number), Action::Handle(_));
+    (1..=signal::LAST).filter(has_handler).for_each(signal::move_to_signal_stack);
     numbers().filter(|&number| is_always_caught(number)).for_each(catch);
 }
 

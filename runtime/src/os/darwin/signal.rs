@@ -66,6 +66,14 @@ pub fn action(signal: u32) -> Action {
     system!(libc::sigaction(signal as i32, null(), &mut action); Action::from_word(action.sa_sigaction))
 }
 
+/// Has any handler that the signal has now run on the signal stack.
+pub fn move_to_signal_stack(signal: u32) {
+    let mut action = libc::sigaction { sa_sigaction: 0, sa_mask: 0, sa_flags: 0 };
+    system!(libc::sigaction(signal as i32, null(), &mut action));
+    action.sa_flags |= libc::SA_ONSTACK;
+    system!(libc::sigaction(signal as i32, &action, null_mut()));
+}
+
 /// Blocks exactly these signals on this thread, and returns those that were blocked.
 pub fn set_mask(mask: Set) -> Set {
     let mut previous = 0;

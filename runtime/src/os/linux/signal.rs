@@ -59,8 +59,22 @@ pub fn action(signal: u32) -> Action {
     }
 }
 
+/// Has any handler that the signal has now run on the signal stack.
+pub fn move_to_signal_stack(signal: u32) {
+    let mut action = KernelAction::default();
+    // SAFETY: the kernel fills `action`, and then reads it.
+    unsafe {
+        syscall!(__NR_rt_sigaction, signal, 0, &raw mut action, size_of::<Set>());
+        action.flags |= u64::from(sys::SA_ONSTACK);
+        syscall!(__NR_rt_sigaction, signal, &raw const action, 0, size_of::<Set>());
+    }
+}
+
 /// Blocks exactly these signals on this thread, and returns those that were blocked.
 pub fn set_mask(mask: Set) -> Set {
+    // The C library sends these to all threads while it holds a lock that starting or ending one takes.
+    const LIBRARY_SIGNALS: u64 = 0b11 << 31;
+    let mask = if crate::os::host::get().is_some() { Set(mask.0 & !LIBRARY_SIGNALS) } else { mask };
     let mut previous = Set::NONE;
     // SAFETY: the kernel reads one set and fills the other.
     unsafe { syscall!(__NR_rt_sigprocmask, sys::SIG_SETMASK, &raw const mask, &raw mut previous, size_of::<Set>()) };

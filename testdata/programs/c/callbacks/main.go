@@ -126,12 +126,25 @@ func collectsWhileCSpins() {
 	fmt.Println(<-done)
 }
 
+// The C library signals every thread for this, also those that are starting or ending.
+func changesCredentials() {
+	var group sync.WaitGroup
+	for range 40 {
+		group.Go(func() {
+			runtime.LockOSThread()
+			syscall.Setgid(os.Getgid())
+		})
+	}
+	group.Wait()
+}
+
 func main() {
 	fmt.Println(depth(300))
 	fromThreads()
 	staysOnItsThread()
 	panicsAndExits()
 	collectsWhileCSpins()
+	changesCredentials()
 	throughC(0, func(int) int {
 		stack := make([]byte, 1<<14)
 		fmt.Println("main is a caller:", strings.Contains(string(stack[:runtime.Stack(stack, false)]), "main.main("))
