@@ -98,6 +98,12 @@ impl<'t> Program<'t> {
         Self { context: Context::create(), machine, level, target, types }
     }
 
+    /// Leaves blocks and registers without names, which only a reader of the IR needs, and LLVM is quicker without.
+    pub fn discard_local_names(&self) {
+        // SAFETY: the context is alive.
+        unsafe { inkwell::llvm_sys::core::LLVMContextSetDiscardValueNames(self.context.raw(), 1) };
+    }
+
     /// `path` is the prefix of the package's symbols.
     pub fn new_package(&self, path: &str) -> Package<'_> {
         self.new_package_with(path, DebugDetail::Lines)

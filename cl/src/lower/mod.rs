@@ -44,6 +44,9 @@ const MAX_VARIABLE_BYTES: u64 = 2_000_000_000;
 
 pub fn compile(source: &ir::Package, options: &Options) -> Result<Compiled, Error> {
     let program = Program::for_target(&source.types, options.level, options.target);
+    if !options.emit_ir {
+        program.discard_local_names();
+    }
     let mut module = build_module(&program, source)?;
     module.verify_each(options.verify);
     finish(module, options.emit_ir.then(|| unoptimized_ir(source, options.target)).transpose()?)
