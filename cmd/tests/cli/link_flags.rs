@@ -1,6 +1,7 @@
 //! `-ldflags`.
 
 use crate::*;
+use object::{Object, ObjectSymbol};
 
 #[test]
 fn strings_are_set_as_with_gc() {
@@ -33,13 +34,44 @@ fn strings_are_set_as_with_gc() {
 }
 
 #[test]
+fn programs_with_c_can_be_stripped() {
+    let main = "package main\n\n// int twice(int n) { return 2 * n; }\nimport \"C\"\n\nfunc main() { panic(int(C.twice(21))) }\n";
+    let project = Project::new(&[GO_MOD, ("main.go", main)]);
+    for (flags, expected) in [("", [true, true]), ("-w", [false, true]), ("-s", [false, false])] {
+        project.succeeds(&["build", "-ldflags", flags]);
+        assert_eq!(has_dwarf_and_symbols(&project), expected, "with {flags:?}");
+        let report = exits_with(2, &mut Command::new(project.path("app")));
+        assert_contains(&report, "panic: 42");
+        assert_contains(&report, "main.go:6");
+    }
+}
+
+#[test]
+fn darwin_programs_can_be_stripped() {
+    let project = Project::new(&[GO_MOD, HELLO]);
+    for arch in ["amd64", "arm64"] {
+        let names_go_code = ["", "-s"].map(|flags| {
+            exits_with(0, project.command(&["build", "-ldflags", flags]).envs([("GOOS", "darwin"), ("GOARCH", arch)]));
+            let bytes = fs::read(project.path("app")).unwrap();
+            let file = object::File::parse(&*bytes).unwrap();
+            file.symbols().any(|symbol| symbol.name().unwrap().ends_with("main.main"))
+        });
+        assert_eq!(names_go_code, [true, false], "on {arch}");
+    }
+}
+
+fn has_dwarf_and_symbols(project: &Project) -> [bool; 2] {
+    let bytes = fs::read(project.path("app")).unwrap();
+    let file = object::File::parse(&*bytes).unwrap();
+    [".debug_line", ".symtab"].map(|section| file.section_by_name(section).is_some())
+}
+
+#[test]
 fn stripped_programs_keep_their_tracebacks() {
     let project = Project::new(&[GO_MOD, ("main.go", "package main\n\nfunc main() { panic(1) }\n")]);
     for (flags, expected) in [("", [true, true]), ("-w", [false, true]), ("-s", [false, false])] {
         project.succeeds(&["build", "-ldflags", flags]);
-        let bytes = fs::read(project.path("app")).unwrap();
-        let has = |section: &str| bytes.windows(section.len()).any(|window| window == section.as_bytes());
-        assert_eq!([".debug_line", ".symtab"].map(has), expected, "with {flags:?}");
+        assert_eq!(has_dwarf_and_symbols(&project), expected, "with {flags:?}");
         assert_contains(&exits_with(2, &mut Command::new(project.path("app"))), "main.go:3");
     }
 }
