@@ -1,15 +1,12 @@
 package main
 
-// What a debugger needs to know of a function's variables: an ir::Variables. go/ssa tells it through
-// DebugRef instructions, which are taken out of the code before anything else looks at it.
+// What a debugger needs to know of a function's variables: an ir::Variables.
 
 import (
-	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
-	"sort"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -64,31 +61,6 @@ type variableTable struct {
 	scopeIDs map[*types.Scope]int
 }
 
-// takeReferences moves the DebugRefs of fn and its literals to w.references, under the instruction that follows each.
-func (w *writer) takeReferences(fn *ssa.Function) {
-	isReference := func(instr ssa.Instruction) bool { _, ok := instr.(*ssa.DebugRef); return ok }
-	referred := map[ssa.Value]bool{}
-	for _, block := range fn.Blocks {
-		var pending []*ssa.DebugRef
-		for _, instr := range block.Instrs {
-			if reference, ok := instr.(*ssa.DebugRef); ok {
-				pending, referred[reference.X] = append(pending, reference), true
-			} else if pending != nil {
-				w.references[instr], pending = pending, nil
-			}
-		}
-		block.Instrs = slices.DeleteFunc(block.Instrs, isReference)
-	}
-	for value := range referred {
-		if users := value.Referrers(); users != nil {
-			*users = slices.DeleteFunc(*users, isReference)
-		}
-	}
-	for _, literal := range fn.AnonFuncs {
-		w.takeReferences(literal)
-	}
-}
-
 // describeVariables returns an empty table for a function whose variables are not wanted.
 func (w *writer) describeVariables(fn *ssa.Function) *variableTable {
 	t := &variableTable{fn: fn}
@@ -120,46 +92,6 @@ func (w *writer) describeVariables(fn *ssa.Function) *variableTable {
 func (w *writer) isInRoot(fn *ssa.Function) bool {
 	file := w.fset.File(fn.Syntax().Pos())
 	return slices.ContainsFunc(w.root.files, func(own *ast.File) bool { return w.fset.File(own.Package) == file })
-}
-
-// assignmentTargets maps each expression whose DebugRef means an assignment to the name that is assigned.
-func assignmentTargets(info *types.Info, function ast.Node) map[ast.Expr]*ast.Ident {
-	targets := map[ast.Expr]*ast.Ident{}
-	add := func(target, value ast.Expr) {
-		name, ok := ast.Unparen(target).(*ast.Ident)
-		if !ok {
-			return
-		}
-		targets[name] = name
-		// go/ssa builds a literal in place, and mentions the name before it has the new value.
-		if literal, ok := ast.Unparen(value).(*ast.CompositeLit); ok && info.TypeOf(name) != nil && !types.IsInterface(info.TypeOf(name)) {
-			targets[literal] = name
-		}
-	}
-	paired := func(values []ast.Expr, index int) ast.Expr {
-		if index < len(values) {
-			return values[index]
-		}
-		return nil
-	}
-	for node := range ast.Preorder(function) {
-		switch node := node.(type) {
-		case *ast.AssignStmt:
-			for i, target := range node.Lhs {
-				add(target, paired(node.Rhs, i))
-			}
-		case *ast.ValueSpec:
-			for i, name := range node.Names {
-				add(name, paired(node.Values, i))
-			}
-		case *ast.IncDecStmt:
-			add(node.X, nil)
-		case *ast.RangeStmt:
-			add(node.Key, nil)
-			add(node.Value, nil)
-		}
-	}
-	return targets
 }
 
 func (t *variableTable) declare(key variableKey, name string, typ types.Type, scope *types.Scope) *variable {
@@ -287,39 +219,6 @@ func (t *variableTable) walk(info *types.Info, block *ssa.BasicBlock, latest int
 	for _, old := range slices.Backward(undo) {
 		old.variable.latest = old.value
 	}
-}
-
-func (t *variableTable) numberScopes() {
-	t.scopeIDs = map[*types.Scope]int{}
-	for _, v := range t.variables {
-		if _, known := t.scopeIDs[v.scope]; v.scope != nil && !known {
-			t.scopes, t.scopeIDs[v.scope] = append(t.scopes, v.scope), 0
-		}
-	}
-	slices.SortFunc(t.scopes, func(a, b *types.Scope) int {
-		return cmp.Or(cmp.Compare(a.Pos(), b.Pos()), cmp.Compare(b.End(), a.End()))
-	})
-	for index, scope := range t.scopes {
-		t.scopeIDs[scope] = index + 1
-	}
-}
-
-// enclosing returns the innermost scope with variables that holds pos, from scope outwards.
-func (t *variableTable) enclosing(scope *types.Scope, pos token.Pos) int {
-	for ; scope != nil; scope = scope.Parent() {
-		if id := t.scopeIDs[scope]; id > 0 && scope.Contains(pos) {
-			return id
-		}
-	}
-	return 0
-}
-
-func (t *variableTable) scopeAt(pos token.Pos) int {
-	after := sort.Search(len(t.scopes), func(i int) bool { return t.scopes[i].Pos() > pos })
-	if after == 0 {
-		return 0
-	}
-	return t.enclosing(t.scopes[after-1], pos)
 }
 
 func (t *variableTable) viewAt(instr ssa.Instruction, pos token.Pos) view {

@@ -3,6 +3,7 @@
 mod about;
 mod args;
 mod build;
+mod command_line;
 mod compare;
 mod go;
 mod go_style;
@@ -11,7 +12,8 @@ mod launch;
 mod run;
 mod test;
 
-use args::{Cli, Command, CommandLine};
+use args::{Cli, Command};
+use command_line::CommandLine;
 use llgo_cl::{Bundle, Error, Result, Session};
 use std::{
     env,

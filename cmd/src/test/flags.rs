@@ -27,10 +27,9 @@ const WITH_VALUES: [&str; 18] = [
 ];
 
 /// The rest of the flags of `go test`.
-const UNSUPPORTED: &str = "a asan asmflags buildmode buildvcs compiler cover covermode \
-    coverpkg coverprofile fuzz fuzzminimizetime fuzztime gccgoflags gcflags installsuffix \
-    linkshared modcacherw msan n overlay pgo \
-    pkgdir race toolexec trace trimpath vet work";
+const UNSUPPORTED: &str = "a asan asmflags buildvcs compiler cover covermode coverpkg coverprofile fuzz \
+    fuzzminimizetime fuzztime gccgoflags gcflags installsuffix linkshared modcacherw msan n overlay pgo pkgdir race \
+    toolexec trace vet work";
 
 /// Whether the flag goes to the test program, and if so whether it takes a value.
 pub fn program_flag(name: &str) -> Option<bool> {

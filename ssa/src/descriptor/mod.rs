@@ -1,13 +1,18 @@
-//! Type descriptors, itabs and allocation layouts, in the form of `internal/abi`.
+//! Type descriptors and allocation layouts, in the form of `internal/abi`.
 //!
 //! The package that declares a named type writes its descriptor and that of its pointer type.
 //! Every other descriptor is written by each package that needs it, and merged by the linker.
 
+mod itab;
+mod names;
+
+pub use itab::{ITAB_METHODS_OFFSET, ITAB_TYPE_OFFSET};
+
 use crate::ir::Linkage;
 use crate::llvm::Val;
 use crate::references::{Key, MethodTable};
-use crate::types::{Basic, ChanDir, Field, Name, Named, TypeId, TypeKind, WORD};
-use crate::{Data, Expr, Function, Package};
+use crate::types::{Basic, ChanDir, Name, Named, TypeId, TypeKind, WORD};
+use crate::{Data, Function, Package};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -45,16 +50,11 @@ pub const HASH_OFFSET: u64 = 16;
 pub const TYPE_FLAGS_OFFSET: u64 = 20;
 pub const REGULAR_MEMORY: u64 = 8;
 pub const POINTER_SHAPED: u64 = 32;
-pub const ITAB_TYPE_OFFSET: u64 = 8;
-pub const ITAB_METHODS_OFFSET: u64 = 24;
 /// Maps keep larger keys and elements behind pointers.
 pub const MAX_MAP_SLOT_PART_BYTES: u64 = 128;
 
-const NAME_ALIGNMENT: u64 = 2;
 const UNCOMMON_BYTES: u64 = 16;
 const METHOD_BYTES: u64 = 16;
-/// A flag that means nothing. It keeps NUL out of a name, so that the linker can merge it as a string.
-const NAME_FILLER: u8 = 1 << 7;
 const MAP_GROUP_SLOTS: u64 = 8;
 
 /// The fields among a descriptor's first that an allocation layout leaves zero.
@@ -139,32 +139,6 @@ impl<'p> Package<'p> {
                 self.descriptors.written.borrow_mut().linked_types.push(base.name());
             }
         }
-    }
-
-    /// The first word of an interface of type `interface` that holds a `concrete`.
-    pub fn type_word(&self, interface: TypeId, concrete: TypeId) -> Expr<'p> {
-        let wanted = self.types.interface_methods(interface);
-        let word = if wanted.is_empty() {
-            self.descriptor(concrete)
-        } else {
-            let symbol = format!("itab:{},{}", self.types.symbol(concrete), self.types.symbol(interface));
-            let mut listed = Vec::new();
-            let itab = self.shared_constant(&symbol, |data| {
-                data.address(self.descriptor(interface)).address(self.descriptor(concrete));
-                data.int(self.type_hash(concrete), 4).skip_to(ITAB_METHODS_OFFSET);
-                let methods = self.methods(concrete);
-                let mut candidates = methods.iter();
-                for method in wanted {
-                    let found = candidates.find(|candidate| candidate.name == method.name);
-                    let found = found.unwrap_or_else(|| panic!("{symbol}: no method {}", method.name.text));
-                    data.address(found.interface_function.value);
-                    listed.push(found.clone());
-                }
-            });
-            self.note_method_table(itab, ITAB_METHODS_OFFSET, WORD, &listed);
-            itab
-        };
-        Expr::new(TypeId::UNSAFE_POINTER, [word])
     }
 
     fn note_method_table(&self, owner: Val<'p>, offset: u64, entry_bytes: u64, methods: &[Method<'p>]) {
@@ -331,44 +305,4 @@ impl<'p> Package<'p> {
         let hash_can_panic = types.contains(key, &|part| types.is_interface(part));
         data.word(flags(&[(equal_keys_can_differ, 1), (hash_can_panic, 2), (indirect(key), 4), (indirect(element), 8)]))
     }
-
-    fn plain_name(&self, text: &str) -> Val<'p> {
-        self.plain_constant(&encode_name(0, &[text.as_bytes()]), NAME_ALIGNMENT)
-    }
-
-    fn field_name(&self, field: &Field) -> Val<'p> {
-        let tagged = !field.tag.is_empty();
-        let bits = flags(&[(field.name.package.is_none(), 1), (tagged, 2), (field.embedded, 8)]);
-        let texts = [field.name.text.as_bytes(), &field.tag];
-        self.plain_constant(&encode_name(bits, &texts[..1 + usize::from(tagged)]), NAME_ALIGNMENT)
-    }
-
-    fn type_name(&self, ty: TypeId) -> Val<'p> {
-        let unqualified = self.named_part(ty).and_then(|named| named.display.split_once('.'));
-        let is_exported = unqualified.is_some_and(|(_, name)| name.starts_with(char::is_uppercase));
-        self.plain_constant(&encode_name(is_exported.into(), &[self.types.display(ty).as_bytes()]), NAME_ALIGNMENT)
-    }
-
-    /// `reflect.StructOf` refuses to embed a type whose methods spell out their package, so `own_package` goes unsaid.
-    fn method_name(&self, name: &Name, own_package: Option<&str>) -> Val<'p> {
-        let Some(package) = name.package.as_ref().filter(|package| Some(&*package.path) != own_package) else {
-            return self
-                .plain_constant(&encode_name(name.package.is_none().into(), &[name.text.as_bytes()]), NAME_ALIGNMENT);
-        };
-        // The package path follows the name in one piece, so its distance is known.
-        let mut bytes = encode_name(4, &[name.text.as_bytes()]);
-        bytes.extend((bytes.len() as u32 + 4).to_le_bytes());
-        bytes.extend(encode_name(0, &[package.path.as_bytes()]));
-        self.plain_constant(&bytes, NAME_ALIGNMENT)
-    }
-}
-
-/// A byte of flags, then each text after its length as a varint.
-fn encode_name(flags: u64, texts: &[&[u8]]) -> Vec<u8> {
-    let mut bytes = vec![flags as u8 | NAME_FILLER];
-    for text in texts {
-        llgo_abi::pctab::write::push_varint(&mut bytes, text.len() as u32);
-        bytes.extend(*text);
-    }
-    bytes
 }
