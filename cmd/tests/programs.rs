@@ -37,6 +37,8 @@ const MODES: [Mode; 4] = [
 fn modes_of(program: &str) -> &'static [Mode] {
     match program {
         _ if program.starts_with("bench/") => &MODES[1..2],
+        // At -O0 every value has a slot of its own in the frame.
+        "programs/runtime/dead_results" => &MODES[1..2],
         _ if program.starts_with("programs/runtime/") => &MODES[..2],
         "programs/async/task_memory" => &MODES[..2],
         // These count allocations that only the optimiser removes.

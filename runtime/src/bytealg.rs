@@ -10,8 +10,8 @@ fn position(found: Option<usize>) -> isize {
 }
 
 /// Negative, zero or positive, by the first byte that differs.
-#[cfg_attr(feature = "freestanding", unsafe(export_name = "memcmp"))]
-#[cfg_attr(not(feature = "freestanding"), inline)]
+#[cfg(feature = "freestanding")]
+#[unsafe(export_name = "memcmp")]
 unsafe extern "C" fn compare_memory(left: *const u8, right: *const u8, len: usize) -> i32 {
     // SAFETY: the caller vouches for `len` bytes on each side.
     unsafe { bytes::mismatch(left, right, len).map_or(0, |at| i32::from(*left.add(at)) - i32::from(*right.add(at))) }
@@ -35,8 +35,12 @@ unsafe extern "C" fn terminated_len(text: *const u8) -> usize {
 #[inline(always)]
 unsafe fn order(left: GoString, right: GoString) -> isize {
     // SAFETY: both strings have at least the shorter length.
-    let order = unsafe { compare_memory(left.data, right.data, left.len.min(right.len)) };
-    order.cmp(&0).then(left.len.cmp(&right.len)) as isize
+    unsafe {
+        match bytes::mismatch(left.data, right.data, left.len.min(right.len)) {
+            Some(at) => (*left.data.add(at) as isize - *right.data.add(at) as isize) >> u8::BITS | 1,
+            None => left.len.cmp(&right.len) as isize,
+        }
+    }
 }
 
 /// Apart, so that short strings save no registers.

@@ -143,7 +143,9 @@ pub unsafe fn mismatch(left: *const u8, right: *const u8, len: usize) -> Option<
     unsafe {
         if len >= Narrow::BYTES {
             mismatch_in_vectors(left, right, len)
-        } else if len == 0 || is_near_page_end(left) || is_near_page_end(right) {
+        } else if len == 0 {
+            None
+        } else if is_near_page_end(left) || is_near_page_end(right) {
             core::hint::cold_path();
             (0..len).find(|&at| *left.add(at) != *right.add(at))
         } else {

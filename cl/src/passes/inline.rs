@@ -49,6 +49,7 @@ pub fn inlining_cost(package: &ir::Package, id: FuncId) -> Option<u32> {
     };
     let excluded = function.pragmas.no_inline
         || function.pragmas.uintptr_keep_alive
+        || is_slow_path(&function.symbol)
         || package.init == Some(id)
         || Intrinsic::of(&function.symbol).is_some()
         || body.instrs().any(needs_own_frame);
@@ -57,6 +58,11 @@ pub fn inlining_cost(package: &ir::Package, id: FuncId) -> Option<u32> {
         if ends_in_panic(block) { sum.div_ceil(PANIC_DISCOUNT) } else { sum }
     };
     (!excluded).then(|| body.blocks.iter().map(block_cost).fold(0, u32::saturating_add))
+}
+
+/// By convention, a method such as `unlockSlow` was split off to keep its caller small enough to inline.
+fn is_slow_path(symbol: &str) -> bool {
+    symbol.ends_with("Slow")
 }
 
 fn ends_in_panic(block: &Block) -> bool {

@@ -53,10 +53,18 @@ pub fn from_scheduler(thread: &Thread, to: &'static Goroutine) {
 }
 
 /// Suspends the running goroutine, which is queued or has a waker or a handover.
-#[inline(never)]
+///
+/// As an argument, the handover would take room in the frame of every parked goroutine. That is mostly left
+/// unwritten, and the collector would find there the pointers of calls that have returned.
+#[inline(always)]
 pub fn to_scheduler(from: &Goroutine, handover: Option<Handover>) {
+    thread::current().handover.set(handover);
+    leave(from);
+}
+
+#[inline(never)]
+fn leave(from: &Goroutine) {
     let thread = thread::current();
-    thread.handover.set(handover);
     thread.on_system_stack.set(true);
     thread.set_goroutine(&thread.scheduler);
     thread.stack_limit().store(0, Relaxed);

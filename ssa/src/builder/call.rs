@@ -2,6 +2,7 @@
 
 use super::{Builder, Storage};
 use crate::convention::Convention;
+use crate::emit::RESULT_POINTERS;
 use crate::ir::{BinOp, Builtin};
 use crate::llvm::{Attr, Val};
 use crate::types::{TypeId, TypeKind};
@@ -53,6 +54,9 @@ impl<'p> Builder<'_, 'p> {
         convention.apply(call);
         call.add_attrs(attrs);
         call.add_attrs(&[self.llvm.attr("nomerge")]);
+        if let Some(mask) = results.and_then(|place| self.types.pointer_mask(place.ty).first().copied()) {
+            call.add_attrs(&[self.llvm.string_attr(RESULT_POINTERS, &mask.to_string())]);
+        }
 
         let tuple = results.map(|place| self.borrow(place)).unwrap_or_else(|| {
             let count = self.types.layout(convention.results).scalars.as_ref().map_or(0, Vec::len);

@@ -2,10 +2,12 @@
 //! the linker's tables, generate code, and derive the traceback tables from it.
 
 mod references;
+mod result_slots;
 mod stack_check;
 mod tables;
 
 pub(crate) use references::CALLED_METHOD;
+pub(crate) use result_slots::RESULT_POINTERS;
 
 use crate::builder::{coro, define_inline_allocation, runs_on_c_stack};
 use crate::descriptor::Written;
@@ -97,6 +99,9 @@ impl<'p> Module<'p> {
         let llvm = self.program.llvm();
         if define_inline_allocation(self.program, &self.module) {
             self.run_passes("always-inline")?;
+        }
+        if self.program.level > OptLevel::O0 {
+            llvm.defined_functions(&self.module).into_iter().for_each(|function| result_slots::wipe(llvm, function));
         }
         let method_calls = references::separate(self.program, &self.module);
         for ty in self.descriptors.linked_types.iter().filter_map(|symbol| llvm.find(&self.module, symbol)) {

@@ -53,7 +53,7 @@ impl<'p> Llvm<'p> {
 }
 
 impl<'p> Val<'p> {
-    fn unless_null(raw: inkwell::llvm_sys::prelude::LLVMValueRef) -> Option<Self> {
+    pub(super) fn unless_null(raw: inkwell::llvm_sys::prelude::LLVMValueRef) -> Option<Self> {
         (!raw.is_null()).then(|| Self::new(raw))
     }
 
@@ -236,8 +236,7 @@ pub enum Callee<'p> {
 
 impl<'p> Block<'p> {
     pub fn instructions(self) -> impl Iterator<Item = Val<'p>> {
-        let first = Val::unless_null(unsafe { LLVMGetFirstInstruction(self.0) });
-        std::iter::successors(first, |instr| Val::unless_null(unsafe { LLVMGetNextInstruction(instr.0) }))
+        Val::unless_null(unsafe { LLVMGetFirstInstruction(self.0) }).into_iter().flat_map(Val::and_following)
     }
 
     pub fn terminator(self) -> Option<Val<'p>> {

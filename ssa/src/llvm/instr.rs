@@ -3,6 +3,7 @@
 use super::{Block, Llvm, Location, Ty, Val, raw_array};
 use inkwell::builder::Builder;
 use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use inkwell::llvm_sys::prelude::LLVMBuilderRef;
 use inkwell::llvm_sys::{LLVMGEPFlagInBounds, LLVMGEPFlagNUW};
 use std::ffi::c_char;
@@ -57,6 +58,16 @@ impl<'p> Emitter<'p> {
         match block.instructions().next() {
             Some(first) => unsafe { LLVMPositionBuilder(self.raw(), block.0, first.0) },
             None => self.move_to(block),
+        }
+    }
+
+    /// Moves `instrs` to just after `anchor`, which does not end its block, and goes on after them at its location.
+    pub fn move_after(&self, anchor: Val<'p>, instrs: &[Val<'p>]) {
+        unsafe {
+            instrs.iter().for_each(|instr| LLVMInstructionRemoveFromParent(instr.0));
+            LLVMPositionBuilderBefore(self.raw(), LLVMGetNextInstruction(anchor.0));
+            LLVMSetCurrentDebugLocation2(self.raw(), LLVMInstructionGetDebugLoc(anchor.0));
+            instrs.iter().for_each(|instr| LLVMInsertIntoBuilder(self.raw(), instr.0));
         }
     }
 

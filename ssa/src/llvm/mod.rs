@@ -9,6 +9,7 @@ mod debug;
 mod global;
 mod instr;
 mod survey;
+mod uses;
 
 pub use debug::{Access as DebugAccess, DebugDetail, DebugInfo, DebugType, Encoding, Local, Location, Scope};
 pub use global::Callee;
