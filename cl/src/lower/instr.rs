@@ -165,6 +165,10 @@ impl<'p> Lowering<'_, 'p> {
                 if let Some(intrinsic) = Intrinsic::of(&source.symbol) {
                     return self.b.intrinsic(intrinsic, self.unit.functions[id.index()], &args);
                 }
+                // Whoever asks for a collection expects it to free what they have let go of.
+                if &*source.symbol == "runtime.GC" {
+                    self.b.clear_preserved_registers();
+                }
                 let call = if source.pragmas.short_assembly { Builder::call_assembly } else { Builder::call_function };
                 let results = call(&self.b, self.unit.functions[id.index()], &args);
                 if source.pragmas.uintptr_keep_alive {

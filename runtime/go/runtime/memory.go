@@ -60,6 +60,8 @@ func ReadMemStats(m *MemStats) {
 }
 
 // GC runs a whole collection, and lets other goroutines run before and after it.
+//
+//go:noinline
 func GC() {
 	// One that is about to return may hold dead pointers, which gc would know to ignore.
 	yield()

@@ -19,6 +19,7 @@ mod maps;
 mod memory;
 mod print;
 mod python;
+mod registers;
 mod slices;
 mod strings;
 mod thread;
