@@ -51,6 +51,10 @@ fn execute(line: &CommandLine) -> Result<ExitCode> {
             session = start(&command);
         }
     }
+    let is_library = session.as_ref().is_ok_and(|session| session.target().is_library);
+    if is_library && !matches!(command, Command::Build { .. }) {
+        return Err(Error::Setup("only `llgo-rs build` makes libraries: leave out -buildmode".into()));
+    }
     match command {
         Command::Run { exec, program, .. } => return run::run(&session?, &exec, &program),
         Command::Test { options, .. } => return test::test(&session?, &options),

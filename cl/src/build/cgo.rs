@@ -131,6 +131,8 @@ impl Build<'_> {
 
         let files = self.remembered(key, GENERATED, |scratch| {
             let mut cgo = session.tools.go_tool("cgo");
+            // It does not read what `go env -w` has set.
+            cgo.env("CC", compiler.command_line());
             cgo.env("CGO_LDFLAGS", "")
                 .arg("-objdir")
                 .arg(scratch)

@@ -36,6 +36,13 @@ pub struct Program {
 }
 
 impl Program {
+    /// As go's tools read one from the environment.
+    pub fn command_line(&self) -> String {
+        let quote = |word: &str| if word.contains('\'') { format!("\"{word}\"") } else { format!("'{word}'") };
+        let words = self.arguments.iter().map(|word| quote(word));
+        [quote(&self.path.to_string_lossy())].into_iter().chain(words).collect::<Vec<_>>().join(" ")
+    }
+
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
         command.args(&self.arguments);

@@ -76,6 +76,8 @@ impl Build<'_> {
         }
 
         check_output(&path)?;
+        let header = self.installed_header(main)?.filter(|_| target.is_library);
+        header.iter().try_for_each(|_| output::check_header(&path.with_extension("h")))?;
         let (scratch, runtime_archive) = (session.cache.scratch_subfolder()?, session.cache.unpack("a", archive)?);
         let mut job = Job { build: self, main, packages, objects, runtime_archive, scratch: scratch.path() };
         job.objects.push(job.stand_ins(&keys, &assembled)?);
@@ -85,7 +87,7 @@ impl Build<'_> {
             Os::Linux => job.link_static(draft),
             Os::Darwin => job.link_for_darwin(draft, name),
         })?;
-        if let Some(header) = self.installed_header(main)?.filter(|_| target.is_library && path.is_file()) {
+        if let Some(header) = header.filter(|_| path.is_file()) {
             output::install(&path.with_extension("h"), |draft| output::write(draft, &header))?;
         }
         Stamp::of(&path).map_or(Ok(()), |stamp| last_link.store(&(key, stamp)))

@@ -91,6 +91,16 @@ fn a_c_program_calls_both_kinds_of_library_from_its_threads() {
 }
 
 #[test]
+fn a_library_replaces_only_its_own_header() {
+    let project = Project::new(&[GO_MOD, ("main.go", EXPORTS), ("mine.h", "int mine;\n")]);
+    assert_contains(&project.fails(&["build", "-buildmode=c-archive", "-o", "mine.a"]), "not a generated header");
+    (0..2).for_each(|_| _ = project.succeeds(&["build", "-buildmode=c-archive"]));
+    assert_eq!(project.list("."), ["app.a", "app.h", "go.mod", "main.go", "mine.h"]);
+    assert_eq!(project.read("mine.h"), "int mine;\n");
+    assert_contains(&project.fails(&["run", "-buildmode=c-shared", "."]), "only `llgo-rs build`");
+}
+
+#[test]
 fn a_program_without_c_of_its_own_is_static() {
     let main = "package main\nimport (\"os/user\"; \"runtime/cgo\")\nfunc main() { user.Current(); println(cgo.NewHandle(7).Value().(int)) }\n";
     let project = Project::new(&[GO_MOD, ("main.go", main)]);
