@@ -40,7 +40,8 @@ fn modes_of(program: &str) -> &'static [Mode] {
         // At -O0 every value has a slot of its own in the frame.
         "programs/runtime/dead_results" => &MODES[1..2],
         _ if program.starts_with("programs/runtime/") => &MODES[..2],
-        "programs/async/task_memory" => &MODES[..2],
+        // At -O0 a coroutine's frame also keeps its variables for the debugger.
+        "programs/async/task_memory" => &MODES[1..2],
         // These count allocations that only the optimiser removes.
         "programs/async/elision" | "programs/async/frames" | "programs/language/kept_in_frame" => &MODES[1..2],
         _ => &MODES,

@@ -40,8 +40,15 @@ impl Job<'_> {
         let merged = self.merge(&roots)?;
         let mut object = Builder::read(&*merged).map_err(|error| self.failure(error))?;
         let mut used = FxHashSet::default();
+        let defined: FxHashSet<_> =
+            object.symbols.iter().filter(|symbol| symbol.section.is_some()).map(|symbol| symbol.id().index()).collect();
         for section in &mut object.sections {
-            if let SectionData::Relocation(relocations) = &section.data {
+            if let SectionData::Relocation(relocations) = &mut section.data {
+                // DWARF still names what has been dropped.
+                let is_dwarf = section.name.starts_with(b".rela.debug");
+                relocations.retain(|relocation| {
+                    !is_dwarf || relocation.symbol.is_some_and(|id| defined.contains(&id.index()))
+                });
                 used.extend(relocations.iter().filter_map(|relocation| relocation.symbol).map(|id| id.index()));
             } else if section.sh_flags & u64::from(elf::SHF_LINK_ORDER) != 0 {
                 (section.sh_flags, section.sh_link_section) =
