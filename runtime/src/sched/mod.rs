@@ -73,7 +73,7 @@ pub fn ready(goroutine: &'static Goroutine) {
 /// Ends the program at its own wish: `os.Exit`, or the return of `main`.
 pub fn exit_program(status: i32) -> ! {
     crate::crash::yield_to_report();
-    crate::heap::stress::report_at_exit();
     crate::foreign::flush_streams();
+    crate::heap::stress::report_at_exit();
     crate::os::exit(status)
 }

@@ -25,13 +25,13 @@ type entry struct {
 func same(a, b entry) bool { return a == b }
 
 func main() {
-	const page = 4096
+	page := syscall.Getpagesize()
 	memory, err := syscall.Mmap(-1, 0, 2*page, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	if err != nil || syscall.Mprotect(memory[page:], syscall.PROT_NONE) != nil {
 		panic("cannot map memory")
 	}
 	debug.SetPanicOnFault(true)
-	println(fill(memory[3:]))
+	println(fill(memory[page-4093:]))
 
 	// Numbers and lengths are compared before the bytes of strings.
 	first, second := unsafe.String(&memory[page], 4), unsafe.String(&memory[page+8], 4)

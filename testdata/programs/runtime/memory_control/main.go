@@ -31,9 +31,10 @@ func collectionsDuring(megabytes int) uint32 {
 }
 
 func residentMegabytes() (resident int) {
-	text, _ := os.ReadFile("/proc/self/statm")
-	fmt.Sscan(string(text), new(int), &resident)
-	return resident * os.Getpagesize() >> 20
+	text, _ := os.ReadFile("/proc/self/status")
+	_, kilobytes, _ := strings.Cut(string(text), "VmRSS:")
+	fmt.Sscan(kilobytes, &resident)
+	return resident >> 10
 }
 
 func main() {
