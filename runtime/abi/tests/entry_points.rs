@@ -2,7 +2,7 @@
 //!
 //! The definitions are read from the sources, since an executable keeps no signatures.
 
-use llgo_abi::{RuntimeFn, Word};
+use llgo_abi::{Arch, RuntimeFn, Word};
 use std::path::{Path, PathBuf};
 use std::{fs, process::Command};
 
@@ -19,10 +19,11 @@ fn classes(words: &[Word]) -> Vec<Class> {
     words.iter().map(|&word| if word == Word::Float { Class::Float } else { Class::Integer }).collect()
 }
 
-fn sources(folder: &Path, extension: &str) -> Vec<String> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+fn sources(folder: &Path, extension: &str, arch: Arch) -> Vec<String> {
+    let is_for_arch = |path: &PathBuf| Arch::ALL.iter().all(|&other| other == arch || !path.ends_with(other.name()));
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(is_for_arch);
     let read = |path: PathBuf| match path.extension() {
-        None if path.is_dir() => sources(&path, extension),
+        None if path.is_dir() => sources(&path, extension, arch),
         Some(found) if found == extension => vec![fs::read_to_string(path).unwrap()],
         _ => Vec::new(),
     };
@@ -107,11 +108,15 @@ fn go_definition(source: &str, symbol: &str) -> Option<Signature> {
 
 #[test]
 fn each_is_defined_once_as_declared() {
+    Arch::ALL.into_iter().for_each(check);
+}
+
+fn check(arch: Arch) {
     let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let goroot = String::from_utf8(Command::new("go").args(["env", "GOROOT"]).output().unwrap().stdout).unwrap();
     let maps = Path::new(goroot.trim()).join("src/internal/runtime/maps");
-    let rust = sources(&runtime.join("src"), "rs");
-    let go = [sources(&runtime.join("go"), "go"), sources(&maps, "go")].concat();
+    let rust = sources(&runtime.join("src"), "rs", arch);
+    let go = [sources(&runtime.join("go"), "go", arch), sources(&maps, "go", arch)].concat();
     for function in RuntimeFn::ALL {
         let symbol = function.symbol();
         let mut definitions: Vec<_> = rust.iter().flat_map(|source| rust_definitions(source, symbol)).collect();
