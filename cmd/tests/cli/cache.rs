@@ -197,7 +197,8 @@ fn a_cache_program_shares_entries() {
     let program = format!("'{}' '{}'", project.path("cache program").display(), project.path("shared").display());
     let compiled_on_new_machine = || {
         _ = (fs::remove_dir_all(project.path("cache")), fs::remove_file(project.path("app")));
-        let printed = exits_with(0, build(&project, &["-v"]).env("GOCACHEPROG", &program));
+        // go would keep its index of packages there too, and does not survive damage to that.
+        let printed = exits_with(0, build(&project, &["-v"]).env("GOCACHEPROG", &program).env("GODEBUG", "goindex=0"));
         assert_eq!(project.output_of("app"), OUTPUT);
         assert!(!printed.contains("warning"), "{printed}");
         printed
