@@ -149,7 +149,7 @@ impl Session {
         let target = self.target();
         let flags: &[_] = match target.os {
             Os::Linux => &["-pthread"],
-            Os::Darwin => &["-arch", if target.arch == crate::Arch::Amd64 { "x86_64" } else { "arm64" }],
+            Os::Darwin => &["-arch", crate::link::apple_name(target.arch)],
         };
         flags.iter().map(|&flag| flag.into()).collect()
     }

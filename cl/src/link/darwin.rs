@@ -16,8 +16,11 @@ use std::{
 };
 
 const LIB_SYSTEM: &str = "/usr/lib/libSystem.B.dylib";
-/// The oldest that Go 1.26 runs on.
-const MAC_OS: &str = "12.0";
+
+/// As in the `-arch` of Apple's tools.
+pub fn apple_name(arch: Arch) -> &'static str {
+    if arch == Arch::Amd64 { "x86_64" } else { "arm64" }
+}
 
 /// The names that an archive defines, and those that it leaves to others, without Mach-O's underscore.
 fn names_in(archive: &[u8]) -> object::Result<[BTreeSet<&str>; 2]> {
@@ -34,10 +37,6 @@ fn names_in(archive: &[u8]) -> object::Result<[BTreeSet<&str>; 2]> {
 }
 
 impl Job<'_> {
-    fn architecture(&self) -> &'static str {
-        if self.session().target().arch == Arch::Amd64 { "x86_64" } else { "arm64" }
-    }
-
     /// The Go code as a Mach-O object, and the symbols that it and the runtime take from each system library.
     fn mach_o_object(&self) -> Result<(PathBuf, BTreeMap<&str, BTreeSet<String>>)> {
         let [defined, missing] =
@@ -71,7 +70,7 @@ impl Job<'_> {
     }
 
     fn stubs(&self, libraries: BTreeMap<&str, BTreeSet<String>>) -> Result<Vec<PathBuf>> {
-        let targets = [format!("{}-macos", self.architecture())];
+        let targets = [format!("{}-macos", apple_name(self.session().target().arch))];
         let stub = |(index, (library, symbols)): (usize, (&str, BTreeSet<String>))| {
             let symbols: Vec<_> = symbols.iter().map(|symbol| format!("_{symbol}")).collect();
             // JSON's strings and lists are YAML too.
@@ -97,7 +96,9 @@ impl Job<'_> {
         let (tools, (object, libraries)) = (&self.session().tools, self.mach_o_object()?);
         let mut command = Command::new(tools.darwin_linker()?);
         command.args(self.session().config.link_flags.strips_symbols.then_some("-x"));
-        command.args(["-arch", self.architecture(), "-platform_version", "macos", MAC_OS, MAC_OS]);
+        command.args(["-arch", apple_name(self.session().target().arch), "-platform_version", "macos"]);
+        let release = format!("{}.0", mach_o::MAC_OS);
+        command.args([&release, &release]);
         // The hash behind the UUID would depend on the number of threads. Chained fixups bind at load, on no goroutine's stack.
         command.args(["-dead_strip", "-fixup_chains", "--threads=1", "-S", "-e", "_llgo_main"]);
         let folder = self.scratch.join("output");

@@ -8,6 +8,9 @@ use std::collections::BTreeSet;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+/// The oldest release that Go 1.26 runs on.
+pub const MAC_OS: u32 = 12;
+
 /// ELF's name, and Mach-O's segment and name. Nothing else is kept.
 const SECTIONS: [(&str, &str, &str, SectionKind); 8] = [
     (".text", "__TEXT", "__text", SectionKind::Text),
@@ -71,7 +74,7 @@ pub fn convert(elf: &[u8], scope: impl Fn(&str) -> SymbolScope) -> Result<(Vec<u
     let mut output = write::Object::new(object::BinaryFormat::MachO, input.architecture(), input.endianness());
     output.set_mangling(Mangling::None);
     let mut version = write::MachOBuildVersion::default();
-    (version.platform, version.minos, version.sdk) = (PLATFORM_MACOS, 12 << 16, 12 << 16);
+    (version.platform, version.minos, version.sdk) = (PLATFORM_MACOS, MAC_OS << 16, MAC_OS << 16);
     output.set_macho_build_version(version);
     let (sections, symbols, labels, undefined) = Default::default();
     let mut converter = Converter { input, output, sections, symbols, labels, undefined };

@@ -12,6 +12,7 @@ mod program;
 mod prune;
 mod stand_ins;
 
+pub use darwin::apple_name;
 pub use output::check_output;
 
 use crate::{
